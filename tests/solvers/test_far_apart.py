@@ -83,7 +83,7 @@ def useless_floats(monkeypatch):
     def first(self, program):
         return tuple(np.eye(1, count)[0] for count in program.costs.shape)
 
-    monkeypatch.setattr(backends._WarmHighs, "solve", first)
+    monkeypatch.setattr(backends._Mixer, "solve", first)
 
 
 @pytest.mark.parametrize("seed", SEEDS[:12])

@@ -8,6 +8,7 @@ lazy import highspy
 lazy import pulp
 lazy from pulp import PulpSolverError
 
+from discovery_game.solvers.lp.tableau import Tableau
 from discovery_game.support.arrays import Floats, Ints
 from discovery_game.support.clock import Clock
 from discovery_game.support.errors import UnsupportedError, unknown
@@ -16,8 +17,8 @@ BACKENDS = ("highs", "pulp", "gambit")
 TOLERANCES: dict[str, Any] = {"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10}
 LARGEST_ENTRY = 1e14
 """HiGHS leaves out a row or column with an entry from 1e15, and solves the rest."""
-MOST_PIVOTS = 100_000
-"""A mixing needs a few thousand at most, so this many means that HiGHS is going round in circles."""
+MOST_PIVOTS = 1_000_000
+"""A program needs a tenth of this at most, so this many means that HiGHS is going round in circles."""
 
 Optimum = tuple[Floats, Floats]
 """An optimal x, and the weight of each inequality."""
@@ -56,8 +57,22 @@ class Mixing(NamedTuple):
             (graphs + 1) * np.arange(strategies + 2),
             np.tile(np.arange(graphs + 1), strategies + 1),
         )
-        limits = np.append(1, np.full(graphs, self.limit - (self.weight > 0)))
+        limits = np.append(1.0, np.full(graphs, self.limit - (self.weight > 0)))
         return Program(np.append(self.means, self.weight), starts, rows, matrix.ravel(), limits, 1)
+
+    def matrix(self) -> Floats:
+        """The same for a `Tableau`. The first variable is t + 1, and the mix sums to at least 1."""
+        matrix = np.zeros((self.costs.shape[1] + 2, len(self.costs) + 2))
+        matrix[0, 1], matrix[0, 2:] = -self.weight, -self.means
+        matrix[1, 0] = matrix[1, 2:] = -1
+        matrix[2:, :2] = self.limit - (self.weight > 0), -(self.weight > 0)
+        matrix[2:, 2:] = self.costs.T
+        return matrix
+
+    def solved_by(self, backend: Backend) -> Optimum:
+        """The mix and the weight of each graph, from a program that is built afresh."""
+        values, duals = backend.solve(self.program(), Clock())
+        return values[:-1], duals
 
 
 class Backend(Protocol):
@@ -84,7 +99,7 @@ class Highs:
 
     def solve(self, program: Program, clock: Clock) -> Optimum:
         _check_entries(program.values, program.objective)
-        model = _highs(time_limit=clock.remaining)
+        model = _highs(time_limit=clock.remaining, simplex_iteration_limit=MOST_PIVOTS)
         count, lower = len(program.objective), program.limits.copy()
         lower[program.equations :] = -np.inf
         model.addRows(len(lower), lower, program.limits, 0, [], [], [])
@@ -99,38 +114,26 @@ class Highs:
         return values, duals[program.equations :]
 
     def mixer(self) -> Callable[[Mixing], Optimum]:
-        return _WarmHighs().solve
+        return _Mixer(self).solve
 
 
-class _WarmHighs:
-    """Starts each solve from the last basis. Row 0 sums the mix, and column 0 is t."""
+class _Mixer:
+    """Starts from the last mixing's tableau. If that fails, a new one takes over, and then the backend."""
 
-    def __init__(self) -> None:
-        self.model = _highs(
-            presolve="off",
-            simplex_scale_strategy=0,
-            simplex_iteration_limit=MOST_PIVOTS,
-            simplex_dual_edge_weight_strategy=1,  # Devex, since exact weights take long to set up.
-        )
-        self.strategies = self.graphs = 0
+    def __init__(self, backend: Backend) -> None:
+        self.backend, self.tableau = backend, Tableau()
 
-    def solve(self, program: Mixing) -> Optimum:
-        model, costs = self.model, program.costs
-        _check_entries(costs[self.strategies :], costs[:, self.graphs :])
-        if not self.strategies:
-            reach = np.inf if program.weight else 0
-            model.addRow(1, 1, 0, [], [])
-            model.addCol(program.weight, -reach, reach, 0, [], [])
-        model.setOptionValue("simplex_strategy", 1 if costs.shape[1] > self.graphs else 4)
-        for column, mean in zip(
-            costs[self.strategies :, : self.graphs], program.means[self.strategies :], strict=True
-        ):
-            model.addCol(mean, 0, np.inf, self.graphs + 1, np.arange(self.graphs + 1), np.append(1, column))
-        for row in costs[:, self.graphs :].T:
-            model.addRow(-np.inf, program.limit, len(row) + 1, np.arange(len(row) + 1), np.append(-1, row))
-        self.strategies, self.graphs = costs.shape
-        values, duals = _optimum(model)
-        return values[1:], duals[1:]
+    def solve(self, mixing: Mixing) -> Optimum:
+        matrix = mixing.matrix()
+        _check_entries(matrix)
+        if not (optimum := self.tableau.solve(matrix)):
+            self.tableau = Tableau()
+            optimum = self.tableau.solve(matrix)
+        if not optimum:
+            self.tableau = Tableau()
+            return mixing.solved_by(self.backend)
+        shares, duals = optimum[0][1:], optimum[1][1:]
+        return shares / shares.sum(), duals
 
 
 def _check_entries(*arrays: Floats) -> None:
@@ -164,7 +167,7 @@ class Pulp:
 
     def __init__(self, solver: Any = None) -> None:
         self.solver = (
-            pulp.HiGHS(msg=False, mip=False, simplex_iteration_limit=10 * MOST_PIVOTS, **TOLERANCES)
+            pulp.HiGHS(msg=False, mip=False, simplex_iteration_limit=MOST_PIVOTS, **TOLERANCES)
             if solver is None
             else solver
         )
@@ -188,11 +191,7 @@ class Pulp:
         return np.array(values), -np.array(duals, float)
 
     def mixer(self) -> Callable[[Mixing], Optimum]:
-        def mix(mixing: Mixing) -> Optimum:
-            values, duals = self.solve(mixing.program(), Clock())
-            return values[:-1], duals
-
-        return mix
+        return lambda mixing: mixing.solved_by(self)
 
 
 def as_pulp(program: Program) -> tuple[Any, list[Any]]:
