@@ -9,6 +9,7 @@ import numpy as np
 from discovery_game.game.game import Game
 from discovery_game.graphs.batches import label
 from discovery_game.knowledge.listing import Listing
+from discovery_game.rules.cases import carry_over
 from discovery_game.rules.moves import Targets
 from discovery_game.rules.past import Past
 from discovery_game.support.arrays import Ints
@@ -91,8 +92,8 @@ def keeps_prices(
 ) -> bool:
     """Whether a renaming keeps the experiments and, on every input, their prices.
 
-    `image` says where each candidate goes. Without it, a cost that reads the graph must show by what it reads
-    that it keeps its prices.
+    `image` says where each candidate goes. Without it, the renaming must keep the candidates, and a cost that
+    reads little of the graph must show by what it reads that it keeps its prices.
     """
     costs = game.costs
     if {rename(targets, names) for targets in experiments} != set(experiments):
@@ -122,12 +123,12 @@ def _same_by_graph(
     listing: Listing, given: Input, renamed: Input, names: Renaming, image: Ints | None
 ) -> bool:
     priced = listing.priced(*given)
-    if image is None:
-        cases = in_time(priced.cases)
-        return bool(priced.cases) and all(c.carries_over(listing.game.costs, *renamed, names) for c in cases)
+    if image is None and priced.cases:
+        return carry_over(priced.cases, listing.game.costs, listing.graphs, *renamed, names)
     other = listing.priced(*renamed)
-    pairs = np.unique(priced.places.astype(np.int64) << 32 | other.places[image]).tolist()
-    return all(priced.amounts[pair >> 32] == other.amounts[pair & 0xFFFFFFFF] for pair in pairs)
+    numbers = {amount: place for place, amount in enumerate(other.amounts)}
+    expected = np.array([numbers.get(amount, -1) for amount in priced.amounts], np.int32)[priced.places]
+    return bool((expected == other.places[listing.image(names) if image is None else image]).all())
 
 
 def _candidate_image(listing: Listing, names: Renaming, with_prior: bool) -> Ints | None:

@@ -1,13 +1,37 @@
-"""Packed graphs up to a renaming of variables. An order is a word whose byte i is the new i-th vertex."""
+"""Packed graphs up to a renaming of variables. An order is a word whose byte i is the new i-th vertex.
+
+Renamings may be kept within blocks of vertices. In the word `apart`, byte v holds those outside v's block.
+"""
 
 from functools import cache
-from math import factorial
+from itertools import chain, permutations
+from math import factorial, prod
 
 import numpy as np
 
-from discovery_game.graphs.packed import pattern
+from discovery_game.graphs.bitsets import mask_of
+from discovery_game.graphs.moral import moral_parts, sight
+from discovery_game.graphs.packed import times
 from discovery_game.support.arrays import Ints
+from discovery_game.support.clock import in_time
 from discovery_game.support.jit import kernel
+
+Blocks = list[list[int]]
+
+
+def renamings(blocks: Blocks) -> int:
+    """How many renamings keep within the blocks."""
+    return prod(factorial(len(block)) for block in blocks)
+
+
+def kept_apart(blocks: Blocks) -> int:
+    """The word `apart` for some blocks that hold each vertex once.
+
+    >>> kept_apart([[0, 1, 2]]), hex(kept_apart([[0, 1], [2]]))
+    (0, '0x30404')
+    """
+    everyone = sum(map(mask_of, blocks))
+    return sum((everyone ^ mask_of(block)) << 8 * vertex for block in blocks for vertex in block)
 
 
 @kernel
@@ -22,15 +46,16 @@ def rename(word: int, order: int, n: int) -> int:
 
 
 @kernel
-def best_orders(word: int, marked: int, n: int, scratch: Ints, out: Ints) -> int:
+def best_orders(word: int, marked: int, apart: int, n: int, scratch: Ints, out: Ints) -> int:
     """Fill `out` with the orders that give a graph its canonical form, and count them.
 
-    Marked vertices come first. Vertices are coloured by their neighbourhoods, and every order within the
-    colours is tried, so the count is that of the automorphisms. `scratch` has three rows of n.
+    Marked vertices come first in their blocks. Vertices are coloured by their neighbourhoods, and every order
+    within the colours is tried, so the count is that of the automorphisms. `scratch` has five rows of n.
     """
-    colour, refined, order = scratch[0], scratch[1], scratch[2]
+    colour, refined, order, kind, homes = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
     for vertex in range(n):
-        colour[vertex] = 1 + (marked >> vertex & 1)
+        kind[vertex] = (apart >> 8 * vertex & 255) << 1 | ~marked >> vertex & 1
+        colour[vertex] = (kind[vertex] ^ 1) + 1
     for _ in range(3):
         for vertex in range(n):
             total = colour[vertex]
@@ -39,21 +64,19 @@ def best_orders(word: int, marked: int, n: int, scratch: Ints, out: Ints) -> int
                     word >> 8 * other + vertex & 1
                 ) * 0x1F83D9AB
                 total += link * colour[other]
-            total = (total ^ total >> 23) * 0x2545F4914F6CDD1D
+            total = times(total ^ total >> 23, 0x2545F4914F6CDD1D)
             refined[vertex] = total >> 36 & 0xFFFFFFF
         for vertex in range(n):
-            colour[vertex] = refined[vertex] | (~marked >> vertex & 1) << 28
+            colour[vertex] = refined[vertex] | kind[vertex] << 28
     for vertex in range(n):
-        place = vertex
-        while place and colour[order[place - 1]] > colour[vertex]:
-            order[place] = order[place - 1]
-            place -= 1
-        order[place] = vertex
+        refined[vertex] = kind[vertex] >> 1
+    _sort(order, colour, n)
+    _sort(homes, refined, n)
     count = least = 0
     while True:
         packed = 0
         for place in range(n):
-            packed |= order[place] << 8 * place
+            packed |= order[place] << 8 * homes[place]
         renamed = rename(word, packed, n)
         if count == 0 or renamed < least:
             count, least = 0, renamed
@@ -62,6 +85,17 @@ def best_orders(word: int, marked: int, n: int, scratch: Ints, out: Ints) -> int
             count += 1
         if not _advance(order, colour, n):
             return count
+
+
+@kernel
+def _sort(order: Ints, keys: Ints, n: int) -> None:
+    """List the vertices by their keys, and in their own order where those tie."""
+    for vertex in range(n):
+        place = vertex
+        while place and keys[order[place - 1]] > keys[vertex]:
+            order[place] = order[place - 1]
+            place -= 1
+        order[place] = vertex
 
 
 @kernel
@@ -90,14 +124,15 @@ def _advance(order: Ints, colour: Ints, n: int) -> bool:
 
 
 @kernel
-def _images(words: Ints, n: int, views: Ints, whole: bool, out: Ints) -> int:
+def _images(words: Ints, n: int, apart: int, views: Ints, whole: bool, out: Ints) -> int:
     """Fill the columns of `out` with (image, index of the word, automorphisms), and count them all."""
-    scratch, orders = np.empty((3, n), np.int64), np.empty(40320, np.int64)
+    scratch, orders = np.empty((5, n), np.int64), np.empty(40320, np.int64)
     count = 0
     for index in range(len(words)):
         for view in range(len(views)):
-            seen = words[index] if whole else pattern(words[index], views[view, 1], views[view, 2])
-            found = best_orders(seen, views[view, 0], n, scratch, orders)
+            marked, cut, pinned, veiled = views[view, 0], views[view, 1], views[view, 2], views[view, 3]
+            seen = words[index] if whole else sight(words[index], cut, pinned, veiled)
+            found = best_orders(seen, marked, apart, n, scratch, orders)
             for choice in range(1 if whole else found):
                 if count < out.shape[1]:
                     out[0, count] = rename(words[index], orders[choice], n)
@@ -106,43 +141,66 @@ def _images(words: Ints, n: int, views: Ints, whole: bool, out: Ints) -> int:
     return count
 
 
-def images(words: Ints, n: int, views: Ints) -> Ints:
-    """Each DAG under each renaming that makes its outcome canonical, for views of (targets, cut, pinned).
+def images(words: Ints, n: int, apart: int, views: Ints) -> Ints:
+    """Each DAG under each renaming that makes its outcome canonical.
 
-    The rows of the result are the renamed DAG, the index of the original, and the outcome's automorphisms.
+    A view is the targets, and then the arguments of `sight`. The rows of the result are the renamed DAG, the
+    index of the original, and the outcome's automorphisms.
     """
     room = 8 * len(words) * len(views)
     while True:
         out = np.empty((3, room), np.int64)
-        if (count := _images(words, n, views, False, out)) <= room:
+        if (count := _images(words, n, apart, views, False, out)) <= room:
             return out[:, :count]
         room = count
 
 
-def canonical(words: Ints, n: int) -> tuple[Ints, Ints]:
+def canonical(words: Ints, n: int, apart: int = 0) -> tuple[Ints, Ints]:
     """Each DAG's canonical form, and its number of automorphisms."""
     out = np.empty((3, len(words)), np.int64)
-    _images(words, n, np.zeros((1, 3), np.int64), True, out)
+    _images(words, n, apart, np.zeros((1, 4), np.int64), True, out)
     return out[0], out[2]
 
 
-def canonical_orders(word: int, marked: int, n: int) -> list[int]:
+def canonical_orders(word: int, marked: int, apart: int, n: int) -> list[int]:
     """Every order that gives a graph with marked vertices its canonical form."""
     out = np.empty(factorial(n), np.int64)
-    return out[: best_orders(word, marked, n, np.empty((3, n), np.int64), out)].tolist()
+    return out[: best_orders(word, marked, apart, n, np.empty((5, n), np.int64), out)].tolist()
+
+
+def distinct(words: Ints, blocks: Blocks) -> tuple[Ints, Ints]:
+    """The DAGs' canonical forms in rising order, and how many labelled DAGs each stands for."""
+    forms, automorphisms = canonical(words, sum(map(len, blocks)), kept_apart(blocks))
+    forms, first = np.unique(forms, return_index=True)
+    return forms, renamings(blocks) // automorphisms[first]
 
 
 @cache
-def unlabelled_dags(n: int) -> tuple[Ints, Ints]:
-    """The canonical DAGs in rising order, and how many labelled DAGs each stands for.
+def unlabelled_dags(n: int, moral: bool = False) -> tuple[Ints, Ints]:
+    """All the `distinct` DAGs, or the `moral` ones.
 
     >>> words, copies = unlabelled_dags(4)
-    >>> len(words), int(copies.sum())
-    (31, 543)
+    >>> len(words), int(copies.sum()), int(unlabelled_dags(4, True)[1].sum())
+    (31, 543, 329)
     """
     if n == 1:
         return np.zeros(1, np.int64), np.ones(1, np.int64)
-    with_sink = unlabelled_dags(n - 1)[0][:, None] | np.arange(1 << n - 1) << 8 * (n - 1)
-    forms, automorphisms = canonical(with_sink.ravel(), n)
-    words, first = np.unique(forms, return_index=True)
-    return words, factorial(n) // automorphisms[first]
+    words = (unlabelled_dags(n - 1, moral)[0][:, None] | np.arange(1 << n - 1) << 8 * (n - 1)).ravel()
+    return distinct(words[moral_parts(words) == words] if moral else words, [list(range(n))])
+
+
+def in_blocks(words: Ints, blocks: Blocks) -> tuple[Ints, Ints]:
+    """The `distinct` DAGs that come of sharing out the vertices of these among the blocks, in every way.
+
+    >>> words, copies = in_blocks(unlabelled_dags(3)[0], [[0, 1], [2]])
+    >>> len(words), int(copies.sum())
+    (14, 25)
+    """
+    homes, found = [*chain(*blocks)], []
+    for shared in in_time(set(permutations(k for k, block in enumerate(blocks) for _ in block))):
+        order = np.empty(len(homes), np.uint8)
+        order[homes] = np.argsort(shared)
+        found.append(distinct(rename.py_func(words, int.from_bytes(order, "little"), len(homes)), blocks))
+    forms, copies = map(np.concatenate, zip(*found, strict=True))
+    forms, first = np.unique(forms, return_index=True)
+    return forms, copies[first]

@@ -3,10 +3,21 @@
 import numpy as np
 
 from discovery_game.graphs.bitsets import members
-from discovery_game.graphs.packed import LOW_BITS, MAX_PACKED, SEVEN_BITS, byte_mask, transpose
+from discovery_game.graphs.packed import (
+    LOW_BITS,
+    MAX_PACKED,
+    byte_mask,
+    nonzero_bytes,
+    pattern,
+    times,
+    transpose,
+)
 from discovery_game.support.arrays import Bools, Ints
 from discovery_game.support.clock import in_time
 from discovery_game.support.jit import inlined, kernel
+
+UNSEEN = 1
+"""A bit that stands for no edge. A pattern shows it, but a glimpse does not."""
 
 
 def moral_dags(n: int) -> Ints:
@@ -46,12 +57,6 @@ def are_acyclic(words: Ints, n: int) -> Bools:
     return words == 0
 
 
-@inlined
-def _nonzero_bytes(word: int) -> int:
-    """The lowest bit of each byte that is not 0."""
-    return (((word & SEVEN_BITS) + SEVEN_BITS) | word) >> 7 & LOW_BITS
-
-
 @kernel
 def open_edges(word: int, pinned: int) -> int:
     """The edges of a DAG that its class leaves undirected, once experiments have directed those in `pinned`.
@@ -67,28 +72,34 @@ def open_edges(word: int, pinned: int) -> int:
     follows = 0
     for parent in range(MAX_PACKED):
         family = word >> 8 * parent & 255 | 1 << parent
-        have_others = _nonzero_bytes(word & ~(family * LOW_BITS))
+        have_others = nonzero_bytes(word & ~times(family, LOW_BITS))
         follows |= word & ~pinned & (LOW_BITS & ~have_others) << parent
-    kept, before = word & _nonzero_bytes(follows) * 255, -1
+    kept, before = word & times(nonzero_bytes(follows), 255), -1
     while kept != before:
         before = kept
         for parent in range(MAX_PACKED):
-            directed = ((word & ~before) >> 8 * parent & 255) * (follows >> parent & LOW_BITS)
-            kept &= ~(directed | _nonzero_bytes(directed & ~word) * 255)
+            directed = times((word & ~before) >> 8 * parent & 255, follows >> parent & LOW_BITS)
+            kept &= ~(directed | times(nonzero_bytes(directed & ~word), 255))
     return kept
 
 
 @inlined
 def glimpse(word: int, pinned: int, hidden: int) -> int:
     """The skeleton of the open edges, without those in `hidden`."""
-    kept = open_edges(word, pinned) & ~hidden
+    kept = open_edges(word & ~UNSEEN, pinned) & ~hidden
     return kept | transpose(kept)
 
 
+@inlined
+def sight(word: int, cut: int, pinned: int, veiled: bool) -> int:
+    """What an experiment shows of a DAG. If it is `veiled`, that is only a glimpse while edges are cut."""
+    return glimpse(word, pinned, cut) if veiled and cut else pattern(word, cut, pinned)
+
+
 @kernel
-def moral_parts(words: Ints) -> Ints:
-    """The open edges of each DAG before any experiment."""
+def moral_parts(words: Ints, pinned: int = 0) -> Ints:
+    """The open edges of each DAG."""
     found = np.empty(len(words), np.int64)
     for index in range(len(words)):
-        found[index] = open_edges(words[index], 0)
+        found[index] = open_edges(words[index], pinned)
     return found

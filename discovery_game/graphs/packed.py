@@ -10,7 +10,7 @@ from discovery_game.support.jit import inlined, kernel
 
 MAX_PACKED = 8  # A word has 8 bytes of 8 bits.
 LOW_BITS = 0x0101010101010101
-SEVEN_BITS = 0x7F7F7F7F7F7F7F7F
+LOW_HALVES = 0x0F0F0F0F0F0F0F0F
 
 
 def byte_mask(vertices: int) -> int:
@@ -40,6 +40,18 @@ def count_dags(n: int) -> int:
 
 
 @inlined
+def times(first: int, second: int) -> int:
+    """A product that may reach the top bit. Numba compiles a signed one as if it never could."""
+    return np.int64(np.uint64(np.int64(first)) * np.uint64(np.int64(second)))  # type: ignore[return-value]
+
+
+@inlined
+def nonzero_bytes(word: int) -> int:
+    """The lowest bit of each byte that is not 0."""
+    return ((word | word >> 4) & LOW_HALVES) + LOW_HALVES >> 4 & LOW_BITS
+
+
+@inlined
 def transpose(word: int) -> int:
     """The graph with every edge reversed."""
     moved = (word ^ (word >> 7)) & 0x00AA00AA00AA00AA
@@ -61,9 +73,7 @@ def pattern(word: int, cut: int, pinned: int) -> int:
     directed = word & pinned
     for parent in range(MAX_PACKED):
         strangers = ~(skeleton >> 8 * parent | 1 << parent) & 255
-        others = word & strangers * LOW_BITS
-        any_other = (((others & SEVEN_BITS) + SEVEN_BITS) | others) >> 7 & LOW_BITS
-        directed |= word & any_other << parent
+        directed |= word & nonzero_bytes(word & times(strangers, LOW_BITS)) << parent
     return skeleton & ~transpose(directed)
 
 

@@ -15,7 +15,7 @@ from discovery_game.graphs.chordal.orientations import Chordal
 from discovery_game.graphs.graph import Graph
 from discovery_game.rules import numbers, plugins
 from discovery_game.rules.candidates import MAX_FOR_FUNCTIONS, networks
-from discovery_game.rules.cases import Priced, by_cases
+from discovery_game.rules.cases import FEW_CASES, Priced, by_cases
 from discovery_game.rules.costs import Price
 from discovery_game.rules.moves import Targets
 from discovery_game.rules.oracles.base import Evidence, Signal
@@ -34,9 +34,9 @@ MAX_CELLS = 500_000_000
 """Candidates times experiments, at 4 bytes each."""
 MAX_REMEMBERED = 1_000_000
 """Variables in all the remembered graphs, which take about 100 bytes each."""
-MOST_CASES = 10_000
-"""Finding this many cases of one experiment's price takes about two seconds."""
-FEWEST_CASES, CALLS_PER_CASE = 40, 50
+MOST_CASES = 4_000_000
+"""For all the experiments together. Finding so many takes a minute or two."""
+FEWEST_CASES, CALLS_PER_CASE = 40, 4
 """A case takes as long as so many plain calls, but the first few are always tried."""
 
 Likelihood = tuple[int, ...] | None
@@ -64,6 +64,8 @@ class Listing:
         self._certain: dict[tuple[Targets, int], Hashable] = {}
         self._priced: dict[tuple[Targets, Past], Priced] = {}
         self._reads_little = not game.latent
+        self._image: tuple[dict[str, str] | None, Ints] = None, np.empty(0, np.int64)
+        self._places: Ints | None = None
         self._essentials: dict[bytes, Essential] = {}
         self._skeletons = lru_cache(maxsize=1024)(Chordal)
 
@@ -210,11 +212,31 @@ class Listing:
         costs = self.game.costs
         key = (targets, past if costs.reads_past else NO_PAST)
         if key not in self._priced:
-            most = MOST_CASES if len(self) > MAX_FOR_FUNCTIONS else FEWEST_CASES + len(self) // CALLS_PER_CASE
-            found = by_cases(costs, *key, self.graphs, most) if self._reads_little else None
-            self._reads_little = found is not None
-            self._priced[key] = found or self._one_by_one(*key)
+            self._priced[key] = self._looked_up(*key) or self._by_cases(*key) or self._one_by_one(*key)
         return self._priced[key]
+
+    def image(self, names: dict[str, str]) -> Ints:
+        """Where a renaming sends each candidate, or -1. The last one is remembered."""
+        if self._image[0] != names:
+            self._image = names, self.graphs.positions(self.graphs.renamed(names))
+        return self._image[1]
+
+    def _looked_up(self, targets: Targets, past: Past) -> Priced | None:
+        """Prices that took many calls are taken from the listing of all the candidates."""
+        whole = vars(self.game).get("listing")
+        if not (whole and (found := whole._priced.get((targets, past))) and not found.cases and self.name):
+            return None
+        if self._places is None:
+            self._places = whole.graphs.positions(self.graphs.rows)
+        return Priced(found.amounts, found.places[self._places])
+
+    def _by_cases(self, targets: Targets, past: Past) -> Priced | None:
+        most = FEWEST_CASES + len(self) // CALLS_PER_CASE
+        if len(self) > MAX_FOR_FUNCTIONS:
+            most = max(FEW_CASES, MOST_CASES // len(self.experiments))
+        found = by_cases(self.game.costs, targets, past, self.graphs, most) if self._reads_little else None
+        self._reads_little = found is not None
+        return found
 
     def _one_by_one(self, targets: Targets, past: Past) -> Priced:
         seen: dict[Price, int] = {}

@@ -11,7 +11,7 @@ from discovery_game.rules.moves import Targets
 from discovery_game.rules.past import NO_PAST
 from discovery_game.rules.unfolding import AnyDag, Member, Script
 from discovery_game.support.errors import PluginError, TooLargeError
-lazy from discovery_game.rules.watching import Answers, watched
+lazy from discovery_game.rules.watching import Watcher
 
 if TYPE_CHECKING:
     from discovery_game.game.game import Game
@@ -36,6 +36,7 @@ def by_outcome(game: Game) -> Range:
     """
     script = Script()
     dag = Member(Essential.of(game.known), game.index, script)
+    watcher = Watcher(game.index, dag)
     near, seen = {}, dict[str, dict[Outcome, set[Price]]]()
     for vertex, part in dag.components.items():
         name = game.variables[vertex]
@@ -44,7 +45,7 @@ def by_outcome(game: Game) -> Range:
             prices = seen[name] = {}
             for _ in script.calls():
                 dag.restart(vertex)
-                price = _price(game, targets, dag, script)
+                price = _price(game, targets, watcher, script)
                 is_told_apart = part.bit_count() <= LARGEST_TOLD_APART
                 outcome = (
                     near[name].intersection(dag.ends(None, name)) if is_told_apart else dag.inside(vertex)
@@ -59,15 +60,18 @@ def dearest(game: Game, experiments: Iterable[Targets]) -> dict[Targets, Price]:
     """The most that each experiment costs on any DAG. Raises TooLargeError as `by_outcome` does."""
     script = Script()
     return {
-        targets: max(_price(game, targets, AnyDag(game.index, script), script) for _ in script.calls())
+        targets: max(
+            _price(game, targets, Watcher(game.index, AnyDag(game.index, script)), script)
+            for _ in script.calls()
+        )
         for targets in experiments
     }
 
 
-def _price(game: Game, targets: Targets, dag: Answers, script: Script) -> Price:
+def _price(game: Game, targets: Targets, watcher: Watcher, script: Script) -> Price:
     script.spend(EFFORT_PER_CALL + len(game.variables) / VARIABLES_PER_EFFORT)
     try:
-        return game.costs.price(targets, NO_PAST, watched(game.index, dag))
+        return game.costs.price(targets, NO_PAST, watcher.graph())
     except PluginError as error:  # The DAG may be no candidate. If a play meets the error, it is raised then.
         raise TooLargeError(f"The cost could not be tried on every case. {error}") from None
 

@@ -23,19 +23,27 @@ class Answers(Protocol):
         """The children of `cause` or the parents of `effect`, in the order of the variables."""
 
 
-def watched(variables: Mapping[str, int], answers: Answers) -> nx.DiGraph:
-    """A DAG as `frozen_network` gives it, for one call. Every view and algorithm goes through its rows."""
-    graph = nx.DiGraph(confounded=())
-    attributes = defaultdict[tuple[str, str], Attributes](dict)
-    graph._node = {name: {} for name in variables}
-    graph._succ = _Rows(variables, answers, attributes, outward=True)
-    graph._pred = _Rows(variables, answers, attributes, outward=False)
-    # Counting the edges row by row would ask about every variable.
-    graph.size = lambda weight=None: (
-        answers.count(None, None) if weight is None else nx.DiGraph.size(graph, weight)
-    )
-    graph.edges = graph.out_edges = _Edges(graph)
-    return nx.freeze(graph)
+class Watcher:
+    """Makes DAGs as `frozen_network` gives them, whose views and algorithms all go through `answers`."""
+
+    def __init__(self, variables: Mapping[str, int], answers: Answers) -> None:
+        graph = nx.DiGraph(confounded=())
+        attributes = defaultdict[tuple[str, str], Attributes](dict)
+        graph._node = {name: {} for name in variables}
+        graph._succ = _Rows(variables, answers, attributes, outward=True)
+        graph._pred = _Rows(variables, answers, attributes, outward=False)
+        # Counting the edges row by row would ask about every variable.
+        graph.size = lambda weight=None: (
+            answers.count(None, None) if weight is None else nx.DiGraph.size(graph, weight)
+        )
+        graph.edges = graph.out_edges = _Edges(graph)
+        self._fields = dict(vars(nx.freeze(graph)))
+
+    def graph(self) -> nx.DiGraph:
+        """A DAG for one call. It is a new object, since a function may cache what it finds by the graph."""
+        graph = object.__new__(nx.DiGraph)
+        graph.__dict__ = self._fields | {"graph": {"confounded": ()}, "__networkx_cache__": {}}
+        return graph
 
 
 class _Rows(Mapping[str, Mapping[str, Attributes]]):
@@ -49,11 +57,10 @@ class _Rows(Mapping[str, Mapping[str, Attributes]]):
         outward: bool,
     ) -> None:
         self.variables, self.answers, self.attributes, self.outward = variables, answers, attributes, outward
+        self._rows = {name: _Row(self, name) for name in variables}
 
     def __getitem__(self, name: str) -> _Row:
-        if name not in self.variables:
-            raise KeyError(name)
-        return _Row(self, name)
+        return self._rows[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.variables)
@@ -73,6 +80,7 @@ class _Rows(Mapping[str, Mapping[str, Attributes]]):
 class _Row(Mapping[str, Attributes]):
     def __init__(self, rows: _Rows, name: str) -> None:
         self.rows, self.name = rows, name
+        self._every = self._edge(None)
 
     def __getitem__(self, end: str) -> Attributes:
         if end not in self.rows.variables or not self.rows.answers.count(*self._edge(end)):
@@ -80,10 +88,10 @@ class _Row(Mapping[str, Attributes]):
         return self.rows.attributes[self._edge(end)]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.rows.answers.ends(*self._edge(None)))
+        return iter(self.rows.answers.ends(*self._every))
 
     def __len__(self) -> int:
-        return self.rows.answers.count(*self._edge(None))
+        return self.rows.answers.count(*self._every)
 
     def as_dict(self) -> dict[str, Attributes]:
         return {end: self.rows.attributes[self._edge(end)] for end in self}

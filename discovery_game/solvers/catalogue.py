@@ -49,6 +49,7 @@ VARIANTS: list[Method] = [
     TableMethod("regret", search="regret"),
     TableMethod("shortlist", search="shortlist"),
     TableMethod("unlabelled", unlabelled=True),
+    MoralMethod("forgetful", unlabelled=True),
     RelativeMethod(MINIMAX, "spans", tables=False),
     *(ChordalMethod(only=name) for name in ("cores", "tree", "openings", "search", "tilting", "mixing")),
 ]

@@ -31,6 +31,12 @@ def check_time() -> None:
         raise OutOfTimeError
 
 
+def check_share() -> None:
+    """As `check_time`, but with no grace. It is for work that a first strategy can do without."""
+    if clock := _running.get():
+        clock.check()
+
+
 def in_time[Item](items: Iterable[Item]) -> Iterator[Item]:
     """The items, with `check_time` before each."""
     for item in items:

@@ -11,8 +11,10 @@ from discovery_game.solvers.table.subgame import Subgame
 from discovery_game.support.arrays import Bools, Floats, Ints, Numbers, offsets, sums
 from discovery_game.support.clock import Clock
 
-GRAIN = 2**40
-"""Chances are rounded to this many parts, which is finer than the tolerance of any linear program."""
+GRAIN = 720720 * 2**20
+"""Chances are rounded to this many parts, which is finer than the tolerance of any linear program. Every
+number up to 16 divides it, so simple chances stay as they are.
+"""
 
 
 class DeadEndError(Exception):

@@ -56,9 +56,16 @@ def seconds(request: Request) -> float:
 
 def suits_moral(request: Request) -> bool:
     """Whether a table of the moral DAGs should come first, and leave one of all DAGs only spare time."""
-    if len(request.game.variables) not in moral.SIZES or moral_refusal(request):
+    if len(request.game.variables) not in moral.FEWEST_RENAMINGS or moral_refusal(request):
         return False
     return not ("symmetry" in request.reductions and can_be_unlabelled(request))
+
+
+def moral_seconds(request: Request) -> float:
+    """As `Method.seconds`, for a table of the moral DAGs."""
+    if not suits_moral(request):
+        return inf
+    return FAIR_SHARE if len(request.game.variables) < MAX_PACKED else HOPELESS
 
 
 def _work(request: Request) -> float:

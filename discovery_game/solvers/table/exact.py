@@ -65,11 +65,12 @@ def _exact_response(
 
 
 def relaxed_responses(
-    table: Table, mix: Mix, clock: Clock, openings: Sequence[int]
+    table: Table, mix: Mix, clock: Clock, openings: Sequence[int], enough: Fraction | float = math.inf
 ) -> dict[int, Fraction | float]:
     """A lower bound on the cost against `mix` of each of some openings, without building it.
 
     It is the cost when the Scientist is told that the graph is one in the mix or differs from one in a pair.
+    A rougher bound serves if it is `enough`, or no less than an earlier opening's.
     """
     bounds: dict[int, Fraction | float] = {}
     rows = np.array(list(mix))
@@ -79,9 +80,23 @@ def relaxed_responses(
             continue
         smaller = table.on(table.space.bounding(rows))
         own = dict(zip(smaller.space.places_of(rows).tolist(), mix.values(), strict=True))
-        finishes = smaller.viable(np.array([smaller.open(opening)]), clock)[0]
-        bounds[opening] = best_response(smaller, own, Fraction(0), clock)[0] if finishes else math.inf
+        if not smaller.viable(np.array([smaller.open(opening)]), clock)[0]:
+            bounds[opening] = math.inf
+        elif enough < math.inf and (rough := _shallow_bound(smaller, own, clock)) >= enough:
+            bounds[opening] = rough
+        else:
+            bounds[opening] = best_response(smaller, own, Fraction(0), clock)[0]
+        enough = min(enough, bounds[opening])
     return bounds
+
+
+def _shallow_bound(table: Table, mix: Mix, clock: Clock) -> Fraction:
+    """A lower bound on the cost against `mix`, from two experiments and the floor."""
+    rows = np.array(sorted(mix), np.int64)
+    subgame = growth.shallow_subgame(table, rows, clock)
+    weights, unit = _weights(subgame, mix, Fraction(0))
+    rounded = (weights / weights.max()).astype(float)
+    return _exact_response(subgame, rows, weights, rounded, table.floor)[0] / unit
 
 
 def worst_play(subgame: Subgame, dearest: bool) -> tuple[Fraction, Ints]:

@@ -43,7 +43,7 @@ def flow_program(subgame: Subgame, aim: Aim, unit: float, slots: Ints, rows: Int
     )
     widths = np.diff(subgame.child_bounds)[slots]
     links, sources = ranges(subgame.child_bounds[slots], widths), np.repeat(np.arange(len(slots)), widths)
-    children, inflow = subgame.child_nodes[links], factors[links] if len(factors) else np.ones(len(links))
+    children, inflow = subgame.child_nodes[links], np.ones(len(links)) if factors is None else factors[links]
     inside = equation[children] >= 0
 
     watched = np.flatnonzero(inequality[subgame.entry_rows] >= 0)

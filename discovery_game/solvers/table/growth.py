@@ -1,6 +1,7 @@
 """Which states get all their moves. Small ones do at once; a large one waits until it could matter."""
 
 from functools import partial
+from itertools import count
 
 import numpy as np
 
@@ -31,6 +32,17 @@ def partial_subgame(table: Table, rows: Ints | None, clock: Clock) -> Subgame:
         table.expand(states[table.states[states, SIZE] <= largest], WIDE, clock)
 
     return Subgame(table, rows, partial(table.viable, clock=clock), widen_small)
+
+
+def shallow_subgame(table: Table, rows: Ints, clock: Clock) -> Subgame:
+    """The states that hold one of the rows, widened only as far as the second experiment."""
+    depths = count()
+
+    def widen_early(states: Ints) -> None:
+        if next(depths) <= 2:
+            table.expand(states, WIDE, clock)
+
+    return Subgame(table, rows, partial(table.viable, clock=clock), widen_early)
 
 
 def settled(subgame: Subgame, weights: Floats, clock: Clock) -> tuple[Subgame, float]:

@@ -413,18 +413,15 @@ def unseen(store: Store, moves: Ints, seen: Bools, row: Ints, places: Ints, out:
 
 
 @lean
-def select(
-    store: Store, states: Ints, row: Ints, places: Ints, bounds: Ints, carriers: Ints, rows: Ints
-) -> None:
-    """List each state's carriers whose row has a place, with those places, and where each list ends."""
+def select(store: Store, states: Ints, row: Ints, places: Ints, bounds: Ints, carriers: Ints) -> None:
+    """List each state's carriers, and where each list ends. If there are `places`, their rows need one."""
     total = bounds[0] = 0
     for index in range(len(states)):
         start = store.states[states[index], START]
         for place in range(start, start + store.states[states[index], SIZE]):
             carrier = store.pool[place]
-            found = places[row[carrier]] if len(places) else row[carrier]
-            if found >= 0:
-                carriers[total], rows[total] = carrier, found
+            if not len(places) or places[row[carrier]] >= 0:
+                carriers[total] = carrier
                 total += 1
         bounds[index + 1] = total
 

@@ -1,7 +1,7 @@
 """The table as a method."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from random import Random
@@ -26,13 +26,17 @@ from discovery_game.solvers.table.solving import (
     can_be_unlabelled,
     moral_refusal,
     solve_table,
+    symmetry_of,
 )
-from discovery_game.solvers.table.spaces.moral import MoralSpace
+from discovery_game.solvers.table.spaces.forgetful import ForgetfulSpace
+from discovery_game.solvers.table.spaces.moral import FEWEST_RENAMINGS, ListedMoralSpace
 from discovery_game.solvers.table.spaces.unlabelled import UnlabelledSpace
 from discovery_game.solvers.table.store import Table
 from discovery_game.support.arrays import Exact
 from discovery_game.support.errors import InputError
 
+MANY_RENAMINGS = 12
+"""With so many, the moral DAGs are quicker unlabelled."""
 MOST_MEMBERS = 3_000_000
 """Past these many members of states, the chordal method bounds one component better than its table does."""
 
@@ -72,7 +76,7 @@ class TableMethod(Method):
         return TableBounds(solve_table(table, aim_of(request), means.backend, clock, self.search, known))
 
     def check(self, request: Request, data: Data) -> Bounds:
-        if (unlabelled := data.get("unlabelled")) and TableMethod(unlabelled=True).refusal(request):
+        if (unlabelled := data.get("unlabelled")) and replace(self, unlabelled=True).refusal(request):
             raise InputError("It assumes a symmetry that the game lacks.")
         return TableBounds(proof_from_data(self._table(request, unlabelled), aim_of(request), data))
 
@@ -90,7 +94,7 @@ class MoralMethod(TableMethod):
         return moral_refusal(request)
 
     def seconds(self, request: Request) -> float:
-        return effort.FAIR_SHARE if effort.suits_moral(request) else math.inf
+        return effort.moral_seconds(request)
 
     def prove(self, request: Request, means: Means) -> Bounds:
         try:
@@ -99,7 +103,10 @@ class MoralMethod(TableMethod):
             return Bounds()
 
     def _table(self, request: Request, unlabelled: bool | None) -> Table:
-        space = MoralSpace.of(request.game, "symmetry" in request.reductions)
+        game, symmetric = request.game, "symmetry" in request.reductions
+        if unlabelled is None:
+            unlabelled = len(game.variables) in FEWEST_RENAMINGS and symmetry_of(request) >= MANY_RENAMINGS
+        space = ForgetfulSpace.of(game) if unlabelled else ListedMoralSpace.of(game, symmetric)
         return Table(space, "dominance" in request.reductions)
 
 

@@ -1,4 +1,7 @@
-"""The two passes over a subgame's arrays. Empty `factors` or `scales` stand for ones."""
+"""The passes over a subgame's arrays. `factors` or `scales` are None if all are 1.
+
+Indices come unsigned, which spares numba a test for negative ones at every step.
+"""
 
 import numpy as np
 
@@ -6,7 +9,6 @@ from discovery_game.support.arrays import Bools, Floats, Ints, Numbers
 from discovery_game.support.clock import in_time
 from discovery_game.support.jit import Kernel, lean
 
-EXPECTED, WORST, DEAREST = range(3)
 NODES_PER_LOOK = 1000
 """An exact pass takes some milliseconds over this many nodes, and then looks at the clock."""
 
@@ -40,37 +42,59 @@ def backward(
     child_nodes: Ints,
     entry_bounds: Ints,
     entry_rows: Ints,
-    factors: Floats,
-    scales: Floats,
+    factors: Floats | None,
+    scales: Floats | None,
     weights: Floats,
-    prices: Floats,
+    prices: Ints,
+    amounts: Floats,
     is_open: Bools,
     margin: float,
-    mode: int,
     floor: float,
     slot_values: Floats,
     values: Floats,
     choices: Ints,
 ) -> None:
-    """Give each node its value and its best slot, children first. `slot_values` starts with their own."""
-    worst = mode != EXPECTED
+    """Give each node its expected cost and its best slot, children first. Slots start at their own values."""
     for node in nodes:
-        mass = 0
-        for entry in range(entry_bounds[node], entry_bounds[node] if worst else entry_bounds[node + 1]):
-            mass += weights[entry_rows[entry]] * scales[entry] if len(scales) else weights[entry_rows[entry]]
+        mass = best = 0
+        for entry in range(entry_bounds[node], entry_bounds[node + 1]):
+            weight = weights[entry_rows[entry]]
+            mass += weight if scales is None else weight * scales[entry]
         if floor >= 0 and is_open[node]:
             values[node] = floor * mass
             continue
+        choice = -1
+        for slot in range(slot_bounds[node], slot_bounds[node + 1]):
+            value = slot_values[slot] + amounts[prices[slot]] * mass
+            for link in range(child_bounds[slot], child_bounds[slot + 1]):
+                rest = values[child_nodes[link]]
+                value += rest if factors is None else rest * factors[link]
+            slot_values[slot] = value
+            if choice < 0 or value < best * margin:
+                best, choice = value, int(slot)
+        if choice >= 0:
+            values[node], choices[node] = best, choice
+
+
+@lean
+def worst_backward(
+    nodes: Ints,
+    slot_bounds: Ints,
+    child_bounds: Ints,
+    child_nodes: Ints,
+    dearest: bool,
+    slot_values: Floats,
+    values: Floats,
+    choices: Ints,
+) -> None:
+    """As `backward`, for the cost of the worst play. A node picks its cheapest slot, or its `dearest`."""
+    for node in nodes:
         for slot in range(slot_bounds[node], slot_bounds[node + 1]):
             rest = 0
             for link in range(child_bounds[slot], child_bounds[slot + 1]):
-                value = values[child_nodes[link]]
-                rest = (
-                    max(rest, value) if worst else rest + (value * factors[link] if len(factors) else value)
-                )
-            slot_values[slot] += prices[slot] * mass + rest
-            is_cheaper = slot > slot_bounds[node] and slot_values[slot] < values[node] * margin
-            if slot == slot_bounds[node] or (not is_cheaper if mode == DEAREST else is_cheaper):
+                rest = max(rest, values[child_nodes[link]])
+            slot_values[slot] += rest
+            if choices[node] < 0 or (slot_values[slot] < values[node]) != dearest:
                 values[node], choices[node] = slot_values[slot], slot
 
 
@@ -82,8 +106,8 @@ def forward(
     child_nodes: Ints,
     entry_bounds: Ints,
     entry_rows: Ints,
-    factors: Floats,
-    scales: Floats,
+    factors: Floats | None,
+    scales: Floats | None,
     chances: Floats,
     prices: Ints,
     amounts: Floats,
@@ -101,6 +125,6 @@ def forward(
                 flow = flows[slot] = reach[node] * chances[slot]
                 paid += flow * amounts[prices[slot]]
                 for link in range(child_bounds[slot], child_bounds[slot + 1]):
-                    reach[child_nodes[link]] += flow * factors[link] if len(factors) else flow
+                    reach[child_nodes[link]] += flow if factors is None else flow * factors[link]
         for entry in range(entry_bounds[node], entry_bounds[node + 1]):
-            totals[entry_rows[entry]] += paid * scales[entry] if len(scales) else paid
+            totals[entry_rows[entry]] += paid if scales is None else paid * scales[entry]

@@ -132,7 +132,7 @@ class Proof:
         else:
             lower, response = proved.best_response(table, mix, aim.mean, clock)
             missing = [each for each in table.space.openings if each not in table.opened or each in relax]
-            relaxed = proved.relaxed_responses(table, mix, clock, missing)
+            relaxed = proved.relaxed_responses(table, mix, clock, missing, lower)
             if cheaper := [opening for opening, bound in relaxed.items() if bound < lower]:
                 tempting, lower = cheaper[0], Fraction(min(relaxed.values()))
             lower -= (aim.guarantee or 0) * sum(mix.values())

@@ -6,7 +6,7 @@ import numpy as np
 
 from discovery_game.rules.traits import Trait
 from discovery_game.solvers.table import kernels
-from discovery_game.solvers.table.kernels import SIZE, Facts
+from discovery_game.solvers.table.kernels import SIZE, START, Facts, Menus
 from discovery_game.support.arrays import Floats, Ints
 from discovery_game.support.clock import Clock, in_time
 
@@ -17,6 +17,8 @@ HUGE_STEP = 20_000_000
 """In members times experiments: about half a second. A state with more is worked on in several steps, and
 loses some of its dominance.
 """
+SAMPLE, SAMPLED, FINALISTS = 2000, 5, 3
+"""A state of so many times a sample's size takes its greedy move from the few that do best on a sample."""
 
 
 def proposed(table: Table, facts: Facts, states: Ints, wide: bool, clock: Clock) -> tuple[Ints, Ints]:
@@ -58,9 +60,26 @@ def _scores(table: Table, facts: Facts, states: Ints, wide: bool, clock: Clock) 
     step = max(1, min(count, HUGE_STEP // largest))
     scores = np.full((len(states), count + 1), np.inf)
     work = kernels.scratch_for(largest, step + 1 if wide and table.prune else 1)
-    for start in in_time(range(0, count, step)):
+    orders = [menus.order[:, start : start + step] for start in range(0, count, step)]
+    is_sampled = not wide and len(states) == 1 and largest > SAMPLED * SAMPLE and count > FINALISTS
+    if is_sampled:
+        orders.insert(0, np.tile(_finalists(table, facts, states[0], menus), (len(menus.order), 1)))
+    for order in in_time(orders):
         clock.check()
-        some = menus._replace(order=np.ascontiguousarray(menus.order[:, start : start + step]))
+        some = menus._replace(order=np.ascontiguousarray(order))
         bar = scores.min() if len(states) == 1 else np.inf
         kernels.propose(facts, table.store, states, some, wide, table.prune, bar, work, scores)
+        if is_sampled and order is orders[0] and scores.min() < np.inf:
+            break
     return scores
+
+
+def _finalists(table: Table, facts: Facts, state: int, menus: Menus) -> Ints:
+    """The experiments that score best on a sample of a state's members."""
+    start, size = table.states[state, [START, SIZE]]
+    picks = np.random.default_rng(0).choice(size, SAMPLE, replace=False)
+    sample = table.store._replace(states=table.states[[state]], pool=table.store.pool[start + picks])
+    sample.states[0, [START, SIZE]] = 0, SAMPLE
+    scores, work = np.full((1, len(table.space.experiments)), np.inf), kernels.scratch_for(SAMPLE)
+    kernels.propose(facts, sample, np.zeros(1, np.int32), menus, True, False, np.inf, work, scores)
+    return np.argsort(scores[0], kind="stable")[:FINALISTS]

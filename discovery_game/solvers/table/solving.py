@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from discovery_game.graphs.canonical import renamings, unlabelled_dags
 from discovery_game.graphs.graph import Graph
 from discovery_game.knowledge.listed import Listed
 from discovery_game.rules.numbers import readable
@@ -20,7 +21,12 @@ from discovery_game.solvers.table.search.equilibrium import Approach, Search
 from discovery_game.solvers.table.search.shortlist import Shortlist, is_large
 from discovery_game.solvers.table.spaces import moral
 from discovery_game.solvers.table.spaces.listed import ListedSpace
-from discovery_game.solvers.table.spaces.unlabelled import SIZES, UnlabelledSpace, is_fully_symmetric
+from discovery_game.solvers.table.spaces.unlabelled import (
+    SIZES,
+    UnlabelledSpace,
+    blocks_of,
+    is_fully_symmetric,
+)
 from discovery_game.solvers.table.store import ROOT, Table
 from discovery_game.solvers.table.verifying import yardstick_for
 from discovery_game.support.clock import Clock
@@ -50,11 +56,19 @@ def moral_refusal(request: Request) -> str | None:
     game = request.game
     if game.graph is not None or request.start:
         return "a graph or a history to start from"
-    if not 2 <= len(game.variables) <= moral.SIZES[-1]:
+    if not 2 <= len(game.variables) <= max(moral.FEWEST_RENAMINGS):
         return f"variables = {len(game.variables)}"
-    return (
-        game.cause(moral.REFUSED) if request.objective == "minimax" else f"the objective {request.objective}"
-    )
+    if request.objective != "minimax":
+        return f"the objective {request.objective}"
+    if cause := game.cause(moral.REFUSED):
+        return cause
+    fits = symmetry_of(request) >= moral.FEWEST_RENAMINGS.get(len(game.variables), 1)
+    return None if fits else f"so many different prices on {len(game.variables)} variables"
+
+
+def symmetry_of(request: Request) -> int:
+    """How many renamings may be used, in a game with no graph that only its prices can make uneven."""
+    return renamings(blocks_of(request.game)) if "symmetry" in request.reductions else 1
 
 
 def build_table(request: Request, unlabelled: bool | None = None) -> Table:
@@ -65,7 +79,9 @@ def build_table(request: Request, unlabelled: bool | None = None) -> Table:
     start = request.start if isinstance(request.start, Listed) else None
     with_prior = bool(aim_of(request).mean)
     space = (
-        UnlabelledSpace(game) if unlabelled else ListedSpace(start or Listed.of(game), symmetric, with_prior)
+        UnlabelledSpace(game, *unlabelled_dags(len(game.variables)))
+        if unlabelled
+        else ListedSpace(start or Listed.of(game), symmetric, with_prior)
     )
     return Table(space, "dominance" in request.reductions, yardstick_for(space, request.objective))
 

@@ -13,12 +13,14 @@ from discovery_game.graphs.batches import label
 from discovery_game.solvers.table import kernels
 from discovery_game.solvers.table.guesses import Guesses
 from discovery_game.solvers.table.kernels import ACTION, CONTEXT, LINKS, POOL, SIZE, STATE, WIDE
-from discovery_game.solvers.table.passes import DEAREST, EXPECTED, WORST, backward, forward, run
+from discovery_game.solvers.table.passes import backward, forward, run, worst_backward
 from discovery_game.solvers.table.store import Table
 from discovery_game.support.arrays import Bools, Exact, Floats, Ints, Numbers, offsets, ranges, sums
 from discovery_game.support.clock import check_time
+from discovery_game.support.jit import Kernel
 from discovery_game.support.resources import check_memory
 
+SHORT_LOOP = 12
 BYTES_PER_CHARGE = 80
 """Its slot, entry and amount, and the arrays that they are worked out from."""
 
@@ -62,16 +64,18 @@ class Subgame:
             places[rows] = np.arange(len(rows))
         waves = list(table.reach(usable, places, prepare, through))
         states, moves = (np.concatenate(part) for part in zip(*waves, strict=True))
-        self.states = _parents_first(table, states)
+        bounds, carriers = _entries(table, states, places)
+        widths = np.bincount(table.moves[moves, STATE], minlength=len(table.states))[states]
+        order = _parents_first(table, states, widths, counts := np.diff(bounds))
+        self.states, self.slot_bounds = states[order], offsets(widths[order])
         nodes = np.full(len(table.states), -1, np.int32)
-        nodes[self.states] = self._nodes = np.arange(len(states), dtype=np.int32)
+        nodes[self.states] = self._nodes = np.arange(len(states), dtype=np.uint32)
         self.owners, self.moves = _sorted_pairs(nodes[table.moves[moves, STATE]], moves)
-        self.slot_bounds = offsets(np.bincount(self.owners, minlength=len(states)))
         self.open = table.status[self.states] < WIDE
         """The nodes that lack some of their moves."""
         check_time()
         self._find_children(nodes)
-        self._find_entries(places)
+        self._take_entries(carriers[ranges(bounds[order], counts[order])], counts[order], places)
         check_time()
         self._find_charges()
         self._apply_yardstick()
@@ -98,19 +102,7 @@ class Subgame:
 
     def reached(self, usable: Bools) -> Bools:
         """The nodes that some path of usable slots leads to."""
-        reach, flows, totals = (np.zeros(len(like)) for like in (self.states, self.moves, self.rows))
-        reach[0] = 1
-        shape = (*self.shape()[:3], np.zeros_like(self.entry_bounds), self.entry_rows, flows[:0], flows[:0])
-        forward(
-            self._nodes,
-            *shape,
-            usable.astype(float),
-            self.prices,
-            self.table.float_amounts,
-            reach,
-            flows,
-            totals,
-        )
+        reach = self._forward(usable.astype(float), self.table.float_amounts)[0]
         return reach != 0
 
     @cached_property
@@ -127,10 +119,10 @@ class Subgame:
         A later slot wins only if it is better by the fraction `slack`. A node with no slots costs infinity.
         With `floor`, each open node costs that much instead, which makes the result a lower bound.
         """
-        factors, scales = self.numbers(amounts.dtype)
-        numbers = factors, scales, weights, amounts[self.prices]
-        own = self.own_values(weights, amounts)
-        return self._backward(own, numbers, 1 - slack, EXPECTED, -1 if floor is None else floor)
+        own, floor = self.own_values(weights, amounts), -1 if floor is None else floor
+        settings = (1, floor) if own.dtype == object else (1.0 - slack, float(floor))
+        numbers = *self.numbers(amounts.dtype), weights, self.prices, amounts
+        return self._backward(backward, (*self.shape, *numbers, self.open, *settings), own)
 
     def own_values(self, weights: Numbers, amounts: Numbers) -> Numbers:
         """What each slot's charges for its entries come to. The root's slots bear the handicaps."""
@@ -157,22 +149,11 @@ class Subgame:
         if self.guesses and not self.guesses.pairs:
             own[self.guesses.slots] = amounts[self.guesses.losses[0]]
         np.maximum.at(own, charges.slots, amounts[charges.amounts])
-        return self._backward(own, (own[:0], own[:0], own[:0], own), 1, DEAREST if dearest else WORST, -1)
+        return self._backward(worst_backward, (*self.shape[:3], dearest), own)
 
     def spread(self, chances: Numbers, amounts: Numbers) -> tuple[Numbers, Numbers]:
         """The flow through each slot when nodes choose by `chances`, and the total cost of each row."""
-        factors, scales = self.numbers(amounts.dtype)
-        reach, flows, totals = (
-            np.zeros(len(like), amounts.dtype) for like in (self.states, self.moves, self.rows)
-        )
-        reach[0] = 1
-        shape = (*self.shape(), factors, scales)
-        run(
-            forward,
-            (*shape, chances.astype(amounts.dtype, copy=False), self.prices, amounts),
-            (reach, flows, totals),
-            self._nodes,
-        )
+        _, flows, totals = self._forward(chances.astype(amounts.dtype, copy=False), amounts)
         if len(self.by_graph.slots):
             live = np.flatnonzero(flows[self.by_graph.slots].astype(bool))
             slots, entries, charges = (column[live] for column in self.by_graph)
@@ -193,7 +174,7 @@ class Subgame:
     def scaled(self, values: Numbers, entries: Ints) -> Numbers:
         """A value for each of some entries, times the entry's scale."""
         scales = self.numbers(values.dtype)[1]
-        return values * scales[entries] if len(scales) else values
+        return values if scales is None else values * scales[entries]
 
     @cached_property
     def charges(self) -> Charges:
@@ -214,28 +195,33 @@ class Subgame:
         """Whether passes on whole numbers stay whole."""
         return not len(self._factors) and self._scales.dtype != object
 
+    @cached_property
     def shape(self) -> tuple[Ints, ...]:
-        """The arrays that every pass starts with."""
-        return self.slot_bounds, self.child_bounds, self.child_nodes, self.entry_bounds, self.entry_rows
-
-    def _backward(
-        self, own: Numbers, numbers: tuple[Numbers, ...], margin: float, mode: int, floor: Fraction | int
-    ) -> Response:
-        values, choices = np.full(len(self.states), np.inf, own.dtype), np.full(len(self.states), -1)
-        settings = (1, mode, floor) if own.dtype == object else (float(margin), mode, float(floor))
-        run(
-            backward,
-            (*self.shape(), *numbers, self.open, *settings),
-            (own, values, choices),
-            self._nodes[::-1].copy(),
+        """The arrays that every pass starts with, unsigned."""
+        slots, links, entries = (
+            bounds.astype(np.uint32) for bounds in (self.slot_bounds, self.child_bounds, self.entry_bounds)
         )
+        return slots, links, self.child_nodes.view(np.uint32), entries, self.entry_rows.view(np.uint32)
+
+    def numbers(self, kind: np.dtype[Any]) -> tuple[Numbers | None, ...]:
+        """The links' factors, and the entries' scales. Either may be None if all are 1."""
+        if kind not in self._by_kind:
+            both = self._factors, self._scales
+            self._by_kind[kind] = tuple(each.astype(kind) if len(each) else None for each in both)
+        return self._by_kind[kind]
+
+    def _backward(self, function: Kernel, inputs: tuple[object, ...], own: Numbers) -> Response:
+        values, choices = np.full(len(self.states), np.inf, own.dtype), np.full(len(self.states), -1)
+        run(function, inputs, (own, values, choices), self._nodes[::-1].copy())
         return Response(values, own, choices)
 
-    def numbers(self, kind: np.dtype[Any]) -> tuple[Numbers, Numbers]:
-        """The links' factors, and the entries' scales. Either may be empty if all are 1."""
-        if kind not in self._by_kind:
-            self._by_kind[kind] = self._factors.astype(kind), self._scales.astype(kind)
-        return self._by_kind[kind]
+    def _forward(self, chances: Numbers, amounts: Numbers) -> tuple[Numbers, ...]:
+        """What reaches each node, what flows through each slot, and what each row pays in plain prices."""
+        found = tuple(np.zeros(len(like), amounts.dtype) for like in (self.states, self.moves, self.rows))
+        found[0][0] = 1
+        inputs = *self.shape, *self.numbers(amounts.dtype), chances, self.prices, amounts
+        run(forward, inputs, found, self._nodes)
+        return found
 
     def _find_children(self, nodes: Ints) -> None:
         table = self.table
@@ -249,15 +235,13 @@ class Subgame:
             map(table.factors.get, inside.tolist(), repeat(fmpq(1)), strict=False), object
         )
 
-    def _find_entries(self, places: Ints) -> None:
+    def _take_entries(self, carriers: Ints, counts: Ints, places: Ints) -> None:
         table, space = self.table, self.table.space
-        self.entry_bounds = np.empty(len(self.states) + 1, np.int64)
-        carriers, rows = np.empty((2, table.store.used[POOL]), np.int32)
-        kernels.select(table.store, self.states, space.row, places, self.entry_bounds, carriers, rows)
-        self.carriers, self.entry_rows = carriers[: self.entry_bounds[-1]], rows[: self.entry_bounds[-1]]
+        self.carriers, self.entry_bounds, rows = carriers, offsets(counts), space.row[carriers]
+        self.entry_rows = places[rows] if len(places) else rows
         is_scaled = space.is_scaled or table.yardstick
         self._scales = space.scale[self.carriers if is_scaled else self.carriers[:0]]
-        self._by_kind: dict[np.dtype[Any], tuple[Numbers, Numbers]] = {}
+        self._by_kind: dict[np.dtype[Any], tuple[Numbers | None, ...]] = {}
 
     def _apply_yardstick(self) -> None:
         """Every pass then works with costs as the yardstick counts them."""
@@ -281,7 +265,7 @@ class Subgame:
             pairs = table.space.listing.open_pairs(members, table.states[states, SIZE])
             losses = [contexts.amount((table.game.goal.open_edge or 0) * n) for n in range(pairs.max() + 1)]
             codes[stops] = np.array(losses)[pairs]
-        self.prices = np.maximum(codes, 0)
+        self.prices = np.maximum(codes, 0).view(np.uint32)
         slots, entries = self._entries_of(np.flatnonzero(codes < 0))
         charges = np.zeros(len(slots), np.int32)
         if len(slots):
@@ -301,16 +285,28 @@ class Subgame:
         return np.repeat(slots, counts), ranges(starts, counts)
 
 
-def _parents_first(table: Table, states: Ints) -> Ints:
-    """The root, then the states by falling size and rising stage."""
+def _entries(table: Table, states: Ints, places: Ints) -> tuple[Ints, Ints]:
+    """Where each state's list starts, and the lists of carriers whose rows have a place."""
+    bounds, carriers = np.empty(len(states) + 1, np.int64), np.empty(table.store.used[POOL], np.int32)
+    kernels.select(table.store, states, table.space.row, places, bounds, carriers)
+    return bounds, carriers
+
+
+def _parents_first(table: Table, states: Ints, *counts: Ints) -> Ints:
+    """The order that has the root, and then the states by falling size and rising stage.
+
+    Among those, states with the same small `counts` stand together, so that a pass's short loops run alike.
+    """
     stages, sizes = table.contexts.stages(), table.states[states, SIZE].astype(np.int64)
     ranks = (sizes.max() + 1 - sizes) * (stages.max(initial=0) + 1)
     if stages.any():
         ranks += stages[table.states[states, CONTEXT]]
+    for each in counts:
+        ranks = ranks * SHORT_LOOP + np.minimum(each, SHORT_LOOP - 1)
     ranks[0] = 0
     if ranks.max() >> 32:
         ranks = label(ranks)
-    return _sorted_pairs(ranks, states)[1]
+    return _sorted_pairs(ranks, np.arange(len(states)))[1]
 
 
 def _sorted_pairs(keys: Ints, items: Ints) -> tuple[Ints, Ints]:

@@ -66,7 +66,7 @@ def cheapest_plays(space: Space, rows: Ints | None = None) -> tuple[list[Fractio
     first_charges = np.searchsorted(charges.slots, np.arange(len(subgame.moves) + 1))
     prices = amounts[subgame.prices], first_charges, amounts[charges.amounts]
     least, rest = np.full(len(subgame.carriers), np.inf, kind), np.zeros(len(space.row), kind)
-    run(_cheapest, (*subgame.shape()[:4], subgame.carriers, *prices), (least, rest))
+    run(_cheapest, (*subgame.shape[:4], subgame.carriers, *prices), (least, rest))
     by_row = np.full(len(subgame.rows), 0 if space.finished else np.inf, kind)
     for first in subgame.child_nodes[: subgame.child_bounds[subgame.slot_bounds[1]]]:
         entries = slice(*subgame.entry_bounds[first : first + 2])

@@ -19,6 +19,7 @@ from discovery_game.solvers.table.search import direct
 from discovery_game.solvers.table.search.master import TOLERANCE, Master
 from discovery_game.solvers.table.search.refinement import FEW_ROWS, refine
 from discovery_game.solvers.table.search.regret import Regrets
+from discovery_game.solvers.table.search.rows import first_rows, next_rows
 from discovery_game.solvers.table.search.vertex import Vertex
 from discovery_game.solvers.table.subgame import Subgame
 from discovery_game.support.arrays import Floats, Ints
@@ -27,20 +28,13 @@ from discovery_game.support.errors import TooLargeError
 
 SMOOTHING = 0.8
 """The pull toward Nature's best mix so far. Unsmoothed duals swing, and prompt poor responses."""
-RESPONSES = 5
+RESPONSES = 3
 """Responses for each solve of the program, which costs about as much as this many passes."""
+FIRST_PRECISION = 0.02
+"""The gap on the active rows at which a strategy is first checked on the others."""
 TILT = 300
 """Times a gap of at most 0.01, this shifts a row's weight by up to e^3 for each unit that it costs."""
-FIRST_ROWS = 8
-ROWS_FOR_EACH_FIRST = 10_000
-"""A search starts from a few rows, and from more where checking every row is dear."""
-MOST_DENSE_ROWS = 1000
-"""Enough for all 720 complete graphs on 6 variables."""
-GROWTH = 2
-"""The active rows at most triple at once, since mending some mends others in the same states."""
-MOST_SPARE_ROWS = 2500
-"""Rows that nearly cost too much are taken early, up to this many, to save checks of every row."""
-IDLE_ROUNDS = 6
+IDLE_ROUNDS = 3
 """A strategy unused for longer seldom returns, and slows every later program."""
 REPAIRS = 10
 """Tries at an exact vertex before fractions take over. One or two usually do."""
@@ -185,7 +179,7 @@ class Search:
         has_dear_price = count > FEW_ROWS and self.table.float_amounts.max() > DEAR * self.unit
         approach = first or ("direct" if has_dear_price and direct.suits(subgame) else None)
         master = None
-        self._precision, self._repairs = 0.01, 0
+        self._precision, self._repairs = FIRST_PRECISION, 0
         while not self._is_close:
             if approach == "direct":
                 if self._solve_directly(subgame):
@@ -259,16 +253,17 @@ class Search:
             duals = pull * centre + (1 - pull) * master.duals if self.centre else master.duals
             thin = min(max(gap, 1e-6), 1) * 1e-3 if pull else 0
             duals = (1 - thin) * duals + thin * worst / len(duals)
-            added = False
-            for _ in range(RESPONSES if pull and len(master.used) > 10 else 1):
-                value, column, costs = master.respond(duals)
+            before, tried = len(master.columns), 0
+            while tried < (RESPONSES if pull and len(master.used) > 10 else 1):
+                value, found = master.respond(duals)
                 if value > self.estimate:
                     self.estimate, centre, self.centre = value, duals, _as_weights(duals, subgame)
-                if master.score(costs, master.duals) < master.value - TOLERANCE and not master.holds(costs):
-                    master.add(column, costs)
-                    added = True
+                for column, costs in found:
+                    master.offer(column, costs)
+                costs, tried = found[0][1], tried + len(found)
                 tilted = duals * np.exp(TILT * min(max(gap, 0), 0.01) * (costs - costs.max()))
                 duals = tilted * (duals.sum() / (tilted.sum() or 1))
+            added = len(master.columns) > before
             if added:
                 master.solve()
             elif not pull:
@@ -326,7 +321,7 @@ class Search:
         wanted = self.active[:0]
         if len(self.active) < len(self.table.space.sizes) and not self.gap:
             costs = proved.row_costs(behaviour, behaviour.subgame(clock=self.clock)) / self.unit
-            value, wanted = float(costs.max()), _next_rows(costs, self.active, ceiling + TOLERANCE)
+            value, wanted = float(costs.max()), next_rows(costs, self.active, ceiling + TOLERANCE)
         if value < self.upper:
             self.best, self.upper = behaviour, value
         found = self.lower * self.unit if self.table.is_all_open else 0.0
@@ -376,37 +371,6 @@ def _approach_for(master: Master, subgame: Subgame) -> Approach | None:
         if len(master.watched) > LARGE_PROGRAM or (is_wide and len(subgame.moves) > LARGE_SUBGAME)
         else None
     )
-
-
-def first_rows(proof: Proof) -> Ints:
-    """The rows to start from.
-
-    With no graph given, Nature mixes mostly those with most edges, unless a yardstick discounts them.
-    Otherwise they are the dearest so far.
-    """
-    if proof.table.game.graph is None and not proof.table.yardstick:
-        edges = proof.table.space.edge_counts()
-        rows = np.flatnonzero(edges == edges.max())
-        return rows[:: 1 + len(rows) // MOST_DENSE_ROWS]
-    costs = proved.row_costs(proof.behaviour, proof.everywhere)
-    return dearest(costs, max(FIRST_ROWS, len(costs) // ROWS_FOR_EACH_FIRST))
-
-
-def _next_rows(costs: Floats, active: Ints, ceiling: float) -> Ints:
-    """If an inactive row costs over `ceiling`, the dearest inactive ones. Overwrites the active
-    rows' costs.
-    """
-    costs[active] = -1
-    if not (over := int(np.count_nonzero(costs > ceiling))):
-        return active[:0]
-    spare = min(len(active) // 4, MOST_SPARE_ROWS)
-    return dearest(costs, min(max(over, spare), FIRST_ROWS + GROWTH * len(active)))
-
-
-def dearest(costs: Floats, count: int) -> Ints:
-    count = min(count, len(costs))
-    rows = np.flatnonzero(costs >= np.partition(costs, -count)[-count])
-    return rows[np.argsort(-costs[rows], kind="stable")[:count]]
 
 
 def _as_weights(duals: Floats, subgame: Subgame) -> Weights:

@@ -13,7 +13,9 @@ from discovery_game.support.arrays import Floats, Ints, with_room
 
 TOLERANCE = 1e-10
 """The tightest that HiGHS accepts."""
-ROWS_PER_STEP = 10
+FORKS = 12
+"""One pass finds the best strategy after each first move. More than this many seldom enter the mix."""
+ROWS_PER_STEP = 25
 """Rows enter a few at a time, since most that cost too much are mended by the first few."""
 
 
@@ -38,13 +40,12 @@ class Master:
         self._costs = np.empty((0, len(subgame.rows)))
         self.last_used: list[int] = []
         self.rounds = 0
-        unbuilt = np.zeros(len(subgame.moves), bool)
         links = np.flatnonzero(np.diff(subgame.slot_bounds)[subgame.child_nodes] == 0)
-        unbuilt[np.searchsorted(subgame.child_bounds, links, "right") - 1] = True
+        unbuilt = np.unique(np.searchsorted(subgame.child_bounds, links, "right") - 1)
         for column in columns:
             flows, costs = self.play(column)
             if not flows[unbuilt].any():
-                self.add(column, costs)
+                self._add(column, costs)
         self.solve()
 
     @property
@@ -59,24 +60,42 @@ class Master:
         flows, totals = subgame.spread(chances, self.amounts)
         return flows, totals / self.subgame.sizes
 
-    def respond(self, duals: Floats) -> tuple[float, Behaviour, Floats]:
-        """The best response to Nature's duals: its score, the strategy, and its cost on each row."""
-        subgame = self.subgame
-        response = subgame.respond((self.prior + duals) / self.subgame.sizes, self.amounts, 1e-13)
+    def respond(self, duals: Floats) -> tuple[float, list[tuple[Behaviour, Floats]]]:
+        """The score of the best response to Nature's duals, and some strategies with their cost on each row.
+
+        They are that response, and the best after each other first move that beats the mix, up to FORKS.
+        """
+        subgame, spared = self.subgame, self.limit * duals.sum()
+        response = subgame.respond((self.prior + duals) / subgame.sizes, self.amounts, 1e-13)
         chances = np.zeros(len(subgame.moves))
         chances[response.choices[response.choices >= 0]] = 1
-        flows, totals = subgame.spread(chances, self.amounts)
-        column = Behaviour(subgame.table, subgame.moves[(flows > 0) & ~subgame.usual])
-        return response.values[0] - self.limit * duals.sum(), column, totals / self.subgame.sizes
+        found = [self._column(chances)]
+        fork = int(subgame.slot_bounds[1] == 1 < len(subgame.states))
+        slots = np.arange(*subgame.slot_bounds[fork : fork + 2])
+        for slot in slots[np.argsort(response.slot_values[slots], kind="stable")[:FORKS]]:
+            if slot != response.choices[fork] and response.slot_values[slot] - spared < self.value:
+                chances[slots] = slots == slot
+                found.append(self._column(chances))
+        return response.values[0] - spared, found
 
-    def add(self, column: Behaviour, costs: Floats) -> None:
-        """Add a strategy with its costs."""
+    def _column(self, chances: Floats) -> tuple[Behaviour, Floats]:
+        subgame = self.subgame
+        flows, totals = subgame.spread(chances, self.amounts)
+        slots = np.flatnonzero(flows > 0)
+        return Behaviour(subgame.table, subgame.moves[slots[~subgame.usual[slots]]]), totals / subgame.sizes
+
+    def offer(self, column: Behaviour, costs: Floats) -> None:
+        """Add a strategy with its costs, if it does better against Nature's duals than the mix does."""
+        if self.score(costs, self.duals) < self.value - TOLERANCE and not self._holds(costs):
+            self._add(column, costs)
+
+    def _add(self, column: Behaviour, costs: Floats) -> None:
         self._costs = with_room(self._costs, len(self.columns), len(self.columns) + 1)
         self._costs[len(self.columns)] = costs
         self.columns.append(column)
         self.last_used.append(self.rounds)
 
-    def holds(self, costs: Floats) -> bool:
+    def _holds(self, costs: Floats) -> bool:
         """Whether a strategy with these costs is in. Only rounding can make it look better than the mix."""
         alike = self.costs[:, costs.argmax()] == costs.max()
         return bool((self.costs[alike] == costs).all(axis=1).any())
@@ -115,7 +134,9 @@ class Master:
         """The mix as one strategy, in floats."""
         flows = np.zeros(len(self.subgame.moves))
         for column in self.used.tolist():
-            flows += self.shares[column] * self.play(self.columns[column])[0]
+            own = self.play(self.columns[column])[0]
+            slots = np.flatnonzero(own > 0)
+            flows[slots] += self.shares[column] * own[slots]
         return Behaviour.following(self.subgame, flows)
 
     def vertex(self) -> Vertex:

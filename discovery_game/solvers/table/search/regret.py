@@ -30,7 +30,7 @@ class Regrets:
         for step in range(1, rounds + 1):
             weights = mix / sizes
             numbers = (factors, scales, weights, prices, subgame.own_values(weights, amounts))
-            _learn(*subgame.shape(), *numbers, built, regrets, chances, values)
+            _learn(*subgame.shape, *numbers, built, regrets, chances, values)
             flows, totals = subgame.spread(chances, amounts)
             gains = totals / sizes - (mix * totals / sizes).sum()
             own = np.maximum(own + gains, 0)
@@ -56,8 +56,8 @@ def _learn(
     child_nodes: Ints,
     entry_bounds: Ints,
     entry_rows: Ints,
-    factors: Floats,
-    scales: Floats,
+    factors: Floats | None,
+    scales: Floats | None,
     weights: Floats,
     prices: Floats,
     slot_values: Floats,
@@ -67,24 +67,29 @@ def _learn(
     values: Floats,
 ) -> None:
     """Update each node's regrets, and match its chances to them with this round's counted once more."""
-    for node in range(len(values) - 1, -1, -1):
+    for place in range(len(values)):
+        node = np.uint32(len(values) - 1 - place)
         mass = expected = total = 0.0
         for entry in range(entry_bounds[node], entry_bounds[node + 1]):
-            mass += weights[entry_rows[entry]] * (scales[entry] if len(scales) else 1.0)
+            mass += weights[entry_rows[entry]] * (1.0 if scales is None else scales[entry])
         values[node] = 0
         if mass == 0 and node:
             continue
-        for slot in range(slot_bounds[node], slot_bounds[node + 1]):
-            slot_values[slot] += prices[slot] * mass
+        slots = range(slot_bounds[node], slot_bounds[node + 1])
+        for slot in slots:
+            value = slot_values[slot] + prices[slot] * mass
             for link in range(child_bounds[slot], child_bounds[slot + 1]):
-                slot_values[slot] += values[child_nodes[link]] * (factors[link] if len(factors) else 1.0)
-            expected += chances[slot] * slot_values[slot]
+                value += values[child_nodes[link]] * (1.0 if factors is None else factors[link])
+            slot_values[slot] = value
+            expected += chances[slot] * value
         values[node] = expected
-        for slot in range(slot_bounds[node], slot_bounds[node + 1]):
+        if slot_bounds[node + 1] - slot_bounds[node] == 1:
+            continue
+        for slot in slots:
             gain = expected - slot_values[slot] if built[slot] else 0.0
             regrets[slot] = max(regrets[slot] + gain, 0.0)
             slot_values[slot] = max(regrets[slot] + gain, 0.0)
             total += slot_values[slot]
         if total > 0:
-            for slot in range(slot_bounds[node], slot_bounds[node + 1]):
+            for slot in slots:
                 chances[slot] = slot_values[slot] / total

@@ -1,5 +1,6 @@
 """Searching a game with few candidates in place of one with millions."""
 
+import math
 import time
 from collections import deque
 from contextlib import suppress
@@ -13,8 +14,9 @@ from discovery_game.solvers.table.behaviour import Behaviour
 from discovery_game.solvers.table.carrying import carried
 from discovery_game.solvers.table.exact import Mix
 from discovery_game.solvers.table.proof import Proof
-from discovery_game.solvers.table.search.equilibrium import Search, dearest, first_rows
+from discovery_game.solvers.table.search.equilibrium import Search
 from discovery_game.solvers.table.search.master import TOLERANCE
+from discovery_game.solvers.table.search.rows import dearest, first_rows
 from discovery_game.solvers.table.store import Table
 from discovery_game.support.arrays import Floats, Ints
 from discovery_game.support.clock import Clock
@@ -23,7 +25,7 @@ LARGE_SPACE = 300_000
 """In carriers. All the DAGs on 5 variables are quicker without a shortlist, and those on 6 with one."""
 SHORT_LIST = 500
 """The relaxed game of this many rows is solved exactly in about a second."""
-ROWS_FOR_EACH_ADDED, FEWEST_ADDED = 600, 50
+ROWS_FOR_EACH_ADDED, FEWEST_ADDED = 250, 50
 """A round adds at most one row in so many, and no fewer than this. Mending one row mends others in
 its states, so taking all that cost too much wastes work.
 """
@@ -35,7 +37,13 @@ about a hundred passes, and past the last one linear programs are quicker.
 """
 MIXED_ROUNDS, WATCHED_EACH = 5, 400
 """The strategies of so many rounds are mixed, judging by so many of the dearest rows of each."""
-WORTH_PROVING = 0.7
+ROUGH = 1e-6
+"""The costs of earlier rounds are kept in single floats, which are good to this share."""
+SIMPLE_PARTS = 16
+"""Shares are rounded to so many parts where that costs nothing, so that an optimal mix stays exactly so."""
+LAST_ROUNDS = 2
+"""With less time left than so many checks of every row take, a mix is proved at once."""
+WORTH_PROVING = 0.8
 """Proving a mix takes as long as a round, so it must leave at most this share of the gap."""
 
 
@@ -63,6 +71,12 @@ class Shortlist:
 
     def run(self) -> None:
         """Improve the proof as far as this can."""
+        try:
+            self._take_rounds()
+        finally:
+            self._offer_mixture(math.inf)
+
+    def _take_rounds(self) -> None:
         proof, clock = self.proof, self.clock
         aimed, reserve, is_mending, search = FIRST_GAP, 0.0, False, None
         while not proof.is_enough:
@@ -74,19 +88,23 @@ class Shortlist:
             search.clock = clock.share(max(1 - reserve / max(clock.remaining, TOLERANCE), 1 / 2))
             search.run("regret" if gap else None, gap)
             tried = len(self.openings)
-            self._offer_mix(search, gap)
+            has_risen = search.lower * search.unit > float(proof.lower) * (1 + gap + ROUGH)
+            if has_risen or not is_mending:
+                self._offer_mix(search, gap)
             if proof.is_enough or len(self.openings) > tried:
                 is_mending, search = False, None
                 continue
             if search.clock.expired and search.upper * search.unit >= proof.upper:
                 reserve = 0
                 continue
-            began = time.monotonic()
+            began, goal = time.monotonic(), float(proof.lower) * (1 + gap + ROUGH)
             wanted = self._offer_behaviour(search, gap)
             reserve = time.monotonic() - began
             if len(wanted):
-                self._offer_mixture()
-                self.rows, is_mending, search = np.union1d(self.rows, wanted), True, None
+                self._offer_mixture(goal if clock.remaining > LAST_ROUNDS * reserve else math.inf)
+                self.rows, search = np.union1d(self.rows, wanted), None
+            if len(wanted) and (not gap or proof.upper > goal):
+                is_mending = not has_risen  # If so, Nature has found new rows, and other first moves may pay.
             elif gap:
                 aimed = aimed / NARROWING if aimed > LAST_GAP else 0
                 is_mending, search = False, None if is_mending else search
@@ -103,29 +121,29 @@ class Shortlist:
         small = self.table.on(self.table.space.relaxed(self.rows))
         small.space.openings = self.baselines.openings if is_mending else self.openings
         small.space.only_first = self.baselines.first_experiments if is_mending else None
-        return self._search_on(small, self.rows, self.clock)
+        return self._search_on(small, self.rows)
 
-    def _search_on(self, small: Table, rows: Ints, clock: Clock) -> Search:
+    def _search_on(self, small: Table, rows: Ints) -> Search:
+        """Its clock reports nothing, since its upper bounds hold for the smaller game alone."""
         small.open_all()
-        proof = Proof(small, self.proof.aim, Behaviour(small))
+        proof, clock = Proof(small, self.proof.aim, Behaviour(small)), self.clock.share(1)
         return Search(proof, self.backend, clock, [proof.behaviour], np.sort(small.space.places_of(rows)))
 
     def _hardened(self, mix: Mix, gap: float) -> Mix:
         """The best mix of the same rows against a Scientist who sees the real outcomes."""
         rows = np.array(list(mix))
-        search = self._search_on(self.table.on(self.table.space.bounding(rows)), rows, self.clock)
+        search = self._search_on(self.table.on(self.table.space.bounding(rows)), rows)
         search.run("regret" if gap else None, gap / 4)
         return _mix_of(search) or mix
 
     def _offer_mix(self, search: Search, gap: float) -> None:
-        """Prove a lower bound, and note the first opening that may do better than those tried."""
+        """Prove a lower bound, and note the most promising opening if it may beat those tried."""
         mix = _mix_of(search)
         if mix and mix != self._offered:
             self._offered, mix = mix, mix if self.table.space.is_faithful else self._hardened(mix, gap)
             bounds = self.proof.offer_relaxed(mix, Clock())
-            tried = min(bounds[opening] for opening in self.openings)
-            tempting = [opening for opening, bound in bounds.items() if bound < tried]
-            self.openings = sorted([*self.openings, *tempting[:1]])
+            if min(bounds.values()) < min(bounds[opening] for opening in self.openings):
+                self.openings = sorted([*self.openings, min(bounds, key=bounds.__getitem__)])
             self.clock.report(float(self.proof.lower), float(self.proof.upper))
 
     def _offer_behaviour(self, search: Search, gap: float) -> Ints:
@@ -141,19 +159,27 @@ class Shortlist:
             return self.rows[:0]
         return dearest(costs, max(FEWEST_ADDED, min(SPARE * over, len(costs) // ROWS_FOR_EACH_ADDED)))
 
-    def _offer_mixture(self) -> None:
-        """Each round's strategy fails on a few rows of its own, so a mix of them does better than any."""
-        if len(self._recent) < 2:
+    def _offer_mixture(self, goal: float) -> None:
+        """Each round's strategy fails on a few rows of its own, so a mix of them does better than any.
+
+        It is proved only if it costs no more than `goal`.
+        """
+        if len(self._recent) < 2 or self.proof.is_enough:
             return
         strategies, costs = zip(*self._recent, strict=True)
         lower, upper = float(self.proof.lower), float(self.proof.upper)
         rows = np.unique(np.concatenate([dearest(each, WATCHED_EACH) for each in costs]))
         watched = np.array([each[rows] for each in costs], float) / upper
+        watched = watched[:, np.ptp(watched, axis=0) > ROUGH]
+        if not watched.size:
+            return
         with suppress(LinearProgramError):
-            shares = self.backend.mixer()(Mixing(watched, np.zeros(len(costs)), 1, 0))[0]
+            best = self.backend.mixer()(Mixing(watched, np.zeros(len(costs)), 1, 0))[0]
+            simple = np.diff(np.rint(np.append(0, best.cumsum()) * SIMPLE_PARTS)) / SIMPLE_PARTS
+            worst, rough = (np.array([best, simple], np.float32) @ np.array(costs)).max(axis=1)
+            shares = simple if rough <= worst * (1 + ROUGH) else best
             used = np.flatnonzero(shares > TOLERANCE)
-            worst = (shares[used].astype(np.float32) @ np.array([costs[k] for k in used])).max()
-            if worst - lower < WORTH_PROVING * (upper - lower):
+            if worst <= goal and worst - lower < WORTH_PROVING * (upper - lower):
                 mixture = self.baselines.mixture([strategies[k] for k in used], shares[used], self.clock)
                 self._offer(mixture.rounded())
 

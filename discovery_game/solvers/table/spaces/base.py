@@ -11,6 +11,7 @@ import numpy as np
 from discovery_game.game.game import Game
 from discovery_game.graphs.batches import Batch
 from discovery_game.graphs.graph import Graph
+from discovery_game.graphs.packed import one_pair_away
 from discovery_game.knowledge.base import Knowledge
 from discovery_game.knowledge.listing import Listing
 from discovery_game.rules.moves import Move, Targets
@@ -119,6 +120,10 @@ class Space(ABC):
 
         Rows and carriers keep their order.
         """
+
+    def neighbours(self, words: Ints) -> Ints:
+        """The packed graphs that a relaxed space keeps beside these, as far as they are candidates."""
+        return one_pair_away(words, len(self.game.variables))
 
     def bounding(self, rows: Ints) -> Space:
         """A faithful space with these rows and few others, where no mix costs more than it really does."""

@@ -11,7 +11,6 @@ import numpy as np
 from discovery_game.game import symmetry
 from discovery_game.graphs.batches import Batch
 from discovery_game.graphs.graph import Graph
-from discovery_game.graphs.packed import one_pair_away
 from discovery_game.knowledge.listed import Listed
 from discovery_game.rules.moves import Guess, Move, Stop
 from discovery_game.rules.oracles.independence import Independence
@@ -65,10 +64,6 @@ class ListedSpace(Space):
 
     def edge_counts(self) -> Ints:
         return np.bitwise_count(self.listing.graphs.rows[self.leaders].view(np.uint64)).sum(axis=1)
-
-    def neighbours(self, words: Ints) -> Ints:
-        """The packed graphs that a relaxed space keeps beside these, as far as they are candidates."""
-        return one_pair_away(words, len(self.game.variables))
 
     def relaxed(self, rows: Ints) -> Space:
         graphs = self.listing.graphs

@@ -11,7 +11,7 @@ from discovery_game.graphs.batches import Batch
 from discovery_game.graphs.bitsets import mask_of
 from discovery_game.graphs.graph import Graph
 from discovery_game.graphs.moral import are_acyclic, moral_dags, moral_parts
-from discovery_game.graphs.packed import LOW_BITS, byte_mask
+from discovery_game.graphs.packed import byte_mask, transpose
 from discovery_game.knowledge.listed import Listed
 from discovery_game.knowledge.listing import Listing
 from discovery_game.rules.moves import Targets
@@ -22,8 +22,10 @@ from discovery_game.solvers.table.spaces.base import Space
 from discovery_game.solvers.table.spaces.listed import Frame, ListedSpace
 from discovery_game.support.arrays import Ints
 
-SIZES = range(6, 7)
-"""With fewer variables, a table of all the DAGs is as quick. With more, the moral ones outgrow memory."""
+FEWEST_RENAMINGS = {6: 1, 7: 12, 8: 5040}
+"""For each number of variables that a moral space suits, the symmetry that keeps it within about 10 GB. With
+fewer variables, a table of all the DAGs is as quick.
+"""
 REFUSED = ~(Trait.NO_GRAPH | Trait.SETS | Trait.LISTED_EXPERIMENTS | Trait.SOFT | Trait.PRIOR)
 """With any of these, what is left to pay depends on more than the open edges."""
 
@@ -36,7 +38,7 @@ class Veil(Past):
         return Veil(run) if frozenset.intersection(*run) else Past()
 
 
-class MoralSpace(ListedSpace):
+class MoralSpace(Space):
     """A strategy on the moral DAGs alone that serves for all DAGs, because it sees less than it could.
 
     While some variable has been a target every time, the edges into it are hidden. The strategy then gets
@@ -47,56 +49,62 @@ class MoralSpace(ListedSpace):
 
     is_faithful = False
 
-    @classmethod
-    def of(cls, game: Game, symmetric: bool) -> MoralSpace:
-        """The space of all the moral DAGs on a game's variables."""
-        listing = Listing(game, Batch.of_words(game.variables, moral_dags(len(game.variables))), "moral")
-        past = Past() if game.soft else Veil(frozenset([frozenset(game.variables)]))
-        return cls(_start(listing, past), symmetric, False)
-
     def facts_in(self, pasts: Sequence[Past]) -> Facts:
         if new := pasts[len(self.facts.veils) :]:
             veils = np.array([self._veil(past) for past in new], np.int64)
             self.facts = self.facts._replace(veils=np.concatenate([self.facts.veils, veils]))
         return self.facts
 
+    def neighbours(self, words: Ints) -> Ints:
+        return moral_parts(self._dags_near(words))
+
+    def masks(self, targets: Targets) -> tuple[int, int]:
+        """The edges that an experiment hides, and those that it directs."""
+        into = byte_mask(mask_of(map(self.game.variables.index, targets)))
+        return (0, into) if self.game.soft else (into, into ^ transpose.py_func(into))
+
+    def _dags_near(self, words: Ints) -> Ints:
+        """These DAGs and all that are one pair away, moral or not. A `bounding` space holds them."""
+        near = np.union1d(words, super().neighbours(words))
+        return near[are_acyclic(near, len(self.game.variables))]
+
+    def _veil(self, past: Past) -> tuple[int, int]:
+        """The edges that all the experiments so far hid, and those that any directed."""
+        hidden = frozenset.intersection(*past.run) if past.run else frozenset()
+        return self.masks(hidden)[0], reduce(or_, (self.masks(targets)[1] for targets in past.run), 0)
+
+
+class ListedMoralSpace(MoralSpace, ListedSpace):
+    """It lists the labelled moral DAGs."""
+
+    @classmethod
+    def of(cls, game: Game, symmetric: bool) -> ListedMoralSpace:
+        """The space of all the moral DAGs on a game's variables."""
+        listing = Listing(game, Batch.of_words(game.variables, moral_dags(len(game.variables))), "moral")
+        return cls(_start(listing, first_past(game)), symmetric, False)
+
     def locate(self, frame: Frame, graph: Graph) -> int:
         graphs = self.listing.graphs
         return super().locate(frame, graphs.decode(moral_parts(graphs.encode(graph).copy())))
 
-    def neighbours(self, words: Ints) -> Ints:
-        return moral_parts(self._dags_near(words))
-
     def bounding(self, rows: Ints) -> Space:
-        """The rows and all the DAGs that are one pair away, moral or not, with the real outcomes."""
         graphs, wanted = self.listing.graphs, np.zeros(len(self.sizes), bool)
         wanted[rows] = True
-        own = graphs.rows[wanted[self.row], 0]
-        words = np.union1d(own, self._dags_near(own))
+        words = self._dags_near(graphs.rows[wanted[self.row], 0])
         listing = Listing(self.game, Batch.of_words(graphs.variables, words), words.tobytes())
         space = ListedSpace(_start(listing, Past()), bool(self.blocks), False)
         found = graphs.positions(words[space.leaders])
         space.origins = np.where(found < 0, -1, self.row[found])
         return space
 
-    def _dags_near(self, words: Ints) -> Ints:
-        near = np.unique(super().neighbours(words))
-        return near[are_acyclic(near, len(self.game.variables))]
-
     def _facts(self) -> Facts:
-        masks = np.array([self._masks(targets) for targets in self.experiments], np.int64).reshape(-1, 2)
+        masks = np.array([self.masks(targets) for targets in self.experiments], np.int64).reshape(-1, 2)
         return super()._facts()._replace(masks=masks)
 
-    def _masks(self, targets: Targets) -> tuple[int, int]:
-        """The edges that an experiment hides, and those that it directs."""
-        chosen = mask_of(map(self.game.variables.index, targets))
-        into = byte_mask(chosen)
-        return (0, into) if self.game.soft else (into, into ^ chosen * LOW_BITS)
 
-    def _veil(self, past: Past) -> tuple[int, int]:
-        """The edges that all the experiments so far hid, and those that any directed."""
-        hidden = frozenset.intersection(*past.run) if past.run else frozenset()
-        return self._masks(hidden)[0], reduce(or_, (self._masks(targets)[1] for targets in past.run), 0)
+def first_past(game: Game) -> Past:
+    """Before any experiment, every edge is hidden, unless none is ever cut."""
+    return Past() if game.soft else Veil(frozenset([frozenset(game.variables)]))
 
 
 def _start(listing: Listing, past: Past) -> Listed:

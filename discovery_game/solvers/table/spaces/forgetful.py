@@ -1,0 +1,98 @@
+"""The unlabelled moral DAGs, for a Scientist who forgets the edges that her first experiment settles."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+
+from discovery_game.game.game import Game
+from discovery_game.graphs.batches import label
+from discovery_game.graphs.canonical import (
+    Blocks,
+    canonical,
+    distinct,
+    images,
+    in_blocks,
+    kept_apart,
+    rename,
+    unlabelled_dags,
+)
+from discovery_game.graphs.moral import UNSEEN, moral_parts, open_edges
+from discovery_game.graphs.packed import transpose
+from discovery_game.solvers.table.kernels import Facts
+from discovery_game.solvers.table.spaces.base import Space
+from discovery_game.solvers.table.spaces.moral import MoralSpace, first_past
+from discovery_game.solvers.table.spaces.unlabelled import UnlabelledSpace, blocks_of
+from discovery_game.support.arrays import Ints, offsets, ranges
+from discovery_game.support.clock import in_time
+
+
+class ForgetfulSpace(MoralSpace, UnlabelledSpace):
+    """A carrier keeps only the edges that are open after its opening, so far fewer stand for a row.
+
+    Carriers with the same edges have the same goal. Knowing those does not end the game while a variable has
+    been a target every time. So each has a twin of scale 0, which differs from it only once that is over.
+    """
+
+    def __init__(self, game: Game, words: Ints, sizes: Ints, blocks: Blocks) -> None:
+        self.past = first_past(game)
+        super().__init__(game, words, sizes, blocks)
+
+    @classmethod
+    def of(cls, game: Game) -> ForgetfulSpace:
+        """The space of all the moral DAGs on a game's variables."""
+        words, blocks = unlabelled_dags(len(game.variables), True)[0], blocks_of(game)
+        return cls(game, *in_blocks(words, blocks), blocks)
+
+    def bounding(self, rows: Ints) -> Space:
+        words, sizes = distinct(self._dags_near(self.words[rows]), self.blocks)
+        space = UnlabelledSpace(self.game, words, sizes, self.blocks)
+        space.origins = self.layout.positions(words)
+        return space
+
+    def _add(self, opening: int) -> None:
+        super()._add(opening)
+        words = self.facts.words[self._spans[opening]]
+        goals = np.where(words & UNSEEN, -1, np.repeat(label(words[::2]), 2))
+        self.facts: Facts = self.facts._replace(goals=np.append(self.facts.goals, goals))
+
+    def _carriers(self, opening: int) -> tuple[Ints, Ints, Ints]:
+        rows, forms, counts = self._remains(opening)
+        kinds, kind = np.unique(forms, return_inverse=True)
+        view = np.array([self._view(self._target_sets(opening)[0])], np.int64)
+        found = images(kinds, self.n, self.apart, view)
+        owners, words = np.unique(found[1::-1], axis=1)
+        widths = np.bincount(owners)
+        shares = self.sizes[rows] * counts // len(self._target_sets(opening)) // widths[kind]
+        words = words[ranges(offsets(widths)[kind], widths[kind])]
+        rows, shares = np.repeat(rows, widths[kind]), np.repeat(shares, widths[kind])
+        twins = (words, words | UNSEEN), (rows, rows), (shares, 0 * shares)
+        words, rows, shares = (np.column_stack(pair).ravel() for pair in twins)
+        return words, rows, shares
+
+    def _remains(self, opening: int) -> Ints:
+        """Rows, what an opening can leave of each in canonical form, and how many first experiments do."""
+        own, *_ = every = self._target_sets(opening)
+        homes, left = self._targets_first(own), []
+        for targets in in_time(every):
+            order = np.empty(self.n, np.uint8)
+            order[homes] = self._targets_first(targets)
+            words = rename.py_func(self.words, int.from_bytes(order, "little"), self.n)
+            left.append(moral_parts(words, self._settled(own)))
+        words, places = np.unique(np.concatenate(left), return_inverse=True)
+        halves = [[v for v in block if (v in own) == side] for block in self.blocks for side in (True, False)]
+        forms, kinds = np.unique(canonical(words, self.n, kept_apart(halves))[0], return_inverse=True)
+        pairs = np.tile(np.arange(len(self.words)), len(every)) * len(forms) + kinds[places]
+        pairs, counts = np.unique(pairs, return_counts=True)
+        return np.array([pairs // len(forms), forms[pairs % len(forms)], counts])
+
+    def _targets_first(self, targets: tuple[int, ...]) -> list[int]:
+        return [*targets, *(vertex for vertex in chain(*self.blocks) if vertex not in targets)]
+
+    def _kept(self, word: int, targets: Sequence[int]) -> int:
+        return open_edges(word, self._settled(targets))
+
+    def _settled(self, targets: Sequence[int]) -> int:
+        """The edges that an experiment directs, both ways round."""
+        pinned = self._view(targets)[2]
+        return pinned | transpose.py_func(pinned)
