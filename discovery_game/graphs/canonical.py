@@ -12,7 +12,7 @@ import numpy as np
 from discovery_game.graphs.bitsets import mask_of
 from discovery_game.graphs.moral import moral_parts, sight
 from discovery_game.graphs.packed import times
-from discovery_game.support.arrays import Ints
+from discovery_game.support.arrays import Bools, Ints
 from discovery_game.support.clock import in_time
 from discovery_game.support.jit import kernel
 
@@ -153,6 +153,26 @@ def images(words: Ints, n: int, apart: int, views: Ints) -> Ints:
         if (count := _images(words, n, apart, views, False, out)) <= room:
             return out[:, :count]
         room = count
+
+
+@kernel
+def mark_images(words: Ints, n: int, apart: int, view: Ints, sets: Ints, out: Bools) -> None:
+    """For each DAG, mark the sets of vertices that an automorphism of its outcome sends to a lesser one.
+
+    The outcomes in this view must be canonical.
+    """
+    scratch, orders = np.empty((5, n), np.int64), np.empty(40320, np.int64)
+    for index in range(len(words)):
+        seen = sight(words[index], view[1], view[2], view[3])
+        count = best_orders(seen, view[0], apart, n, scratch, orders)
+        for place in range(len(sets) if count > 1 else 0):
+            for choice in range(count):
+                image = 0
+                for vertex in range(n):
+                    image |= (sets[place] >> (orders[choice] >> 8 * vertex & 7) & 1) << vertex
+                if image < sets[place]:
+                    out[index, place] = True
+                    break
 
 
 def canonical(words: Ints, n: int, apart: int = 0) -> tuple[Ints, Ints]:

@@ -14,7 +14,7 @@ START, SIZE, CONTEXT, LAST_MOVE = range(4)
 STATE, ACTION, FIRST_CHILD, CHILDREN, PREVIOUS_MOVE = range(5)
 STATES, MOVES, LINKS, POOL = range(4)
 NEW, NARROW, WIDE = range(3)
-FORBIDDEN = -1
+FORBIDDEN = SKIPPED = -1
 MIX = 0x2545F4914F6CDD1D
 """An odd multiplier that stirs all the bits of a word into its high ones."""
 LEFT = np.array([0, *(size * (1 + np.log(size)) for size in range(1, 64))])
@@ -199,7 +199,7 @@ def propose(
     """Score each state's informative experiments by their price for what they teach; lower is better.
 
     Unless `wide`, only an experiment that beats `bar` and those before it is sure of a score. With `prune`, a
-    dominated experiment gets none.
+    dominated experiment gets none. Nor does one whose score starts as SKIPPED.
     """
     for row in range(len(states)):
         size, context = store.states[states[row], SIZE], store.states[states[row], CONTEXT]
@@ -208,6 +208,8 @@ def propose(
         is_hasty = menus.must_finish and 1 < menus.steps_left[context] <= HASTY_STEPS
         for experiment in menus.order[context]:
             price = listed = menus.prices[context, experiment]
+            if scores[row, experiment] == SKIPPED:
+                continue
             if listed == FORBIDDEN or (listed > best * unknown / size and not (wide or is_hasty)):
                 continue
             if not is_gathered:
@@ -413,15 +415,18 @@ def unseen(store: Store, moves: Ints, seen: Bools, row: Ints, places: Ints, out:
 
 
 @lean
-def select(store: Store, states: Ints, row: Ints, places: Ints, bounds: Ints, carriers: Ints) -> None:
-    """List each state's carriers, and where each list ends. If there are `places`, their rows need one."""
+def select(
+    store: Store, states: Ints, row: Ints, places: Ints, bounds: Ints, carriers: Ints, rows: Ints
+) -> None:
+    """List each state's carriers whose row has a place, with those places, and where each list ends."""
     total = bounds[0] = 0
     for index in range(len(states)):
         start = store.states[states[index], START]
         for place in range(start, start + store.states[states[index], SIZE]):
             carrier = store.pool[place]
-            if not len(places) or places[row[carrier]] >= 0:
-                carriers[total] = carrier
+            found = places[row[carrier]] if len(places) else row[carrier]
+            if found >= 0:
+                carriers[total], rows[total] = carrier, found
                 total += 1
         bounds[index + 1] = total
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from discovery_game.rules.traits import Trait
 from discovery_game.solvers.table import kernels
-from discovery_game.solvers.table.kernels import SIZE, START, Facts, Menus
-from discovery_game.support.arrays import Floats, Ints
+from discovery_game.solvers.table.kernels import SIZE, SKIPPED, START, Facts, Menus
+from discovery_game.support.arrays import Bools, Floats, Ints
 from discovery_game.support.clock import Clock, in_time
 
 if TYPE_CHECKING:
@@ -21,9 +21,19 @@ SAMPLE, SAMPLED, FINALISTS = 2000, 5, 3
 """A state of so many times a sample's size takes its greedy move from the few that do best on a sample."""
 
 
-def proposed(table: Table, facts: Facts, states: Ints, wide: bool, clock: Clock) -> tuple[Ints, Ints]:
-    """Places in `states` with their actions, each state's greedy action first."""
-    sizes, scores = table.states[states, SIZE], _scores(table, facts, states, wide, clock)
+def proposed(
+    table: Table, facts: Facts, states: Ints, are_first: Bools, wide: bool, clock: Clock
+) -> tuple[Ints, Ints]:
+    """Places in `states` with their actions, each state's greedy action first. Some `are_first` outcomes."""
+    sizes, scores = (
+        table.states[states, SIZE],
+        np.full((len(states), len(table.space.experiments) + 1), np.inf),
+    )
+    if len(first := np.flatnonzero(are_first)):
+        alike = table.space.alike_experiments(table.store.pool[table.states[states[first], START]])
+        scores[first, :-1] = np.inf if alike is None else np.where(alike, SKIPPED, np.inf)
+    _score(table, facts, states, wide, clock, scores)
+    scores[scores == SKIPPED] = np.inf
     best = scores.argmin(axis=1)
     movable = scores[np.arange(len(states)), best] < np.inf
     rows: list[Ints] = [np.flatnonzero(movable)]
@@ -50,36 +60,40 @@ def proposed(table: Table, facts: Facts, states: Ints, wide: bool, clock: Clock)
     return np.concatenate(rows)[order], np.concatenate(actions)[order]
 
 
-def _scores(table: Table, facts: Facts, states: Ints, wide: bool, clock: Clock) -> Floats:
-    """A row for each state, with infinity for an experiment that is not worth a move, and one to spare.
+def _score(table: Table, facts: Facts, states: Ints, wide: bool, clock: Clock, scores: Floats) -> None:
+    """Fill a row for each state. An experiment that is not worth a move keeps what it has.
 
     A huge state, which comes alone, takes a few experiments at a time, so that the clock is heard.
     """
     menus, count = table.contexts.menus(), len(table.space.experiments)
     largest = int(table.states[states, SIZE].max())
     step = max(1, min(count, HUGE_STEP // largest))
-    scores = np.full((len(states), count + 1), np.inf)
     work = kernels.scratch_for(largest, step + 1 if wide and table.prune else 1)
     orders = [menus.order[:, start : start + step] for start in range(0, count, step)]
     is_sampled = not wide and len(states) == 1 and largest > SAMPLED * SAMPLE and count > FINALISTS
     if is_sampled:
-        orders.insert(0, np.tile(_finalists(table, facts, states[0], menus), (len(menus.order), 1)))
+        orders.insert(
+            0, np.tile(_finalists(table, facts, states[0], menus, scores.copy()), (len(menus.order), 1))
+        )
     for order in in_time(orders):
         clock.check()
         some = menus._replace(order=np.ascontiguousarray(order))
-        bar = scores.min() if len(states) == 1 else np.inf
+        bar = _least(scores) if len(states) == 1 else np.inf
         kernels.propose(facts, table.store, states, some, wide, table.prune, bar, work, scores)
-        if is_sampled and order is orders[0] and scores.min() < np.inf:
+        if is_sampled and order is orders[0] and _least(scores) < np.inf:
             break
-    return scores
 
 
-def _finalists(table: Table, facts: Facts, state: int, menus: Menus) -> Ints:
+def _least(scores: Floats) -> float:
+    return float(scores.min(where=scores != SKIPPED, initial=np.inf))
+
+
+def _finalists(table: Table, facts: Facts, state: int, menus: Menus, scores: Floats) -> Ints:
     """The experiments that score best on a sample of a state's members."""
     start, size = table.states[state, [START, SIZE]]
     picks = np.random.default_rng(0).choice(size, SAMPLE, replace=False)
     sample = table.store._replace(states=table.states[[state]], pool=table.store.pool[start + picks])
     sample.states[0, [START, SIZE]] = 0, SAMPLE
-    scores, work = np.full((1, len(table.space.experiments)), np.inf), kernels.scratch_for(SAMPLE)
+    work = kernels.scratch_for(SAMPLE)
     kernels.propose(facts, sample, np.zeros(1, np.int32), menus, True, False, np.inf, work, scores)
-    return np.argsort(scores[0], kind="stable")[:FINALISTS]
+    return np.argsort(np.where(scores == SKIPPED, np.inf, scores)[0, :-1], kind="stable")[:FINALISTS]

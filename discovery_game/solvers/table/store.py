@@ -217,12 +217,13 @@ class Table:
         self.contexts.tabulate(self.states[states, CONTEXT])
         facts = self.facts
         work = (self.states[states, SIZE] + 2) * (len(self.space.experiments) + 1)
+        are_first = np.zeros(len(self.states), bool)
+        are_first[self.children(self.moves_of(self.first_states(self.opened)))] = True
         parts = [states[part] for part in chunks(work, WORK_PER_STEP)]
         for part, (rows, actions) in in_threads(
-            lambda part: (part, proposed(self, facts, part, status == WIDE, clock)), parts
+            lambda part: (part, proposed(self, facts, part, are_first[part], status == WIDE, clock)), parts
         ):
-            owners = part[rows]
-            self.attach(owners, actions, clock)
+            self.attach(part[rows], actions, clock)
             self.status[part] = status
 
     def attach(self, states: Ints, actions: Ints, clock: Clock) -> Ints:

@@ -21,6 +21,7 @@ from discovery_game.support.jit import Kernel
 from discovery_game.support.resources import check_memory
 
 SHORT_LOOP = 12
+"""A loop of this many steps or more runs at full speed whatever the loop before it."""
 BYTES_PER_CHARGE = 80
 """Its slot, entry and amount, and the arrays that they are worked out from."""
 
@@ -64,9 +65,9 @@ class Subgame:
             places[rows] = np.arange(len(rows))
         waves = list(table.reach(usable, places, prepare, through))
         states, moves = (np.concatenate(part) for part in zip(*waves, strict=True))
-        bounds, carriers = _entries(table, states, places)
+        counts = np.diff(_entries(table, states, places)[0]) if len(places) else table.states[states, SIZE]
         widths = np.bincount(table.moves[moves, STATE], minlength=len(table.states))[states]
-        order = _parents_first(table, states, widths, counts := np.diff(bounds))
+        order = _parents_first(table, states, widths, counts)
         self.states, self.slot_bounds = states[order], offsets(widths[order])
         nodes = np.full(len(table.states), -1, np.int32)
         nodes[self.states] = self._nodes = np.arange(len(states), dtype=np.uint32)
@@ -75,7 +76,7 @@ class Subgame:
         """The nodes that lack some of their moves."""
         check_time()
         self._find_children(nodes)
-        self._take_entries(carriers[ranges(bounds[order], counts[order])], counts[order], places)
+        self._find_entries(places)
         check_time()
         self._find_charges()
         self._apply_yardstick()
@@ -235,10 +236,9 @@ class Subgame:
             map(table.factors.get, inside.tolist(), repeat(fmpq(1)), strict=False), object
         )
 
-    def _take_entries(self, carriers: Ints, counts: Ints, places: Ints) -> None:
+    def _find_entries(self, places: Ints) -> None:
         table, space = self.table, self.table.space
-        self.carriers, self.entry_bounds, rows = carriers, offsets(counts), space.row[carriers]
-        self.entry_rows = places[rows] if len(places) else rows
+        self.entry_bounds, self.carriers, self.entry_rows = _entries(table, self.states, places)
         is_scaled = space.is_scaled or table.yardstick
         self._scales = space.scale[self.carriers if is_scaled else self.carriers[:0]]
         self._by_kind: dict[np.dtype[Any], tuple[Numbers | None, ...]] = {}
@@ -285,11 +285,12 @@ class Subgame:
         return np.repeat(slots, counts), ranges(starts, counts)
 
 
-def _entries(table: Table, states: Ints, places: Ints) -> tuple[Ints, Ints]:
-    """Where each state's list starts, and the lists of carriers whose rows have a place."""
-    bounds, carriers = np.empty(len(states) + 1, np.int64), np.empty(table.store.used[POOL], np.int32)
-    kernels.select(table.store, states, table.space.row, places, bounds, carriers)
-    return bounds, carriers
+def _entries(table: Table, states: Ints, places: Ints) -> tuple[Ints, Ints, Ints]:
+    """Where each state's entries start, and their carriers and rows."""
+    bounds = np.empty(len(states) + 1, np.int64)
+    carriers, rows = np.empty((2, table.store.used[POOL]), np.int32)
+    kernels.select(table.store, states, table.space.row, places, bounds, carriers, rows)
+    return bounds, carriers[: bounds[-1]], rows[: bounds[-1]]
 
 
 def _parents_first(table: Table, states: Ints, *counts: Ints) -> Ints:

@@ -138,6 +138,10 @@ class Space(ABC):
     def edge_counts(self) -> Ints:
         """How many edges each row's graphs have, apart from any that all rows have."""
 
+    def alike_experiments(self, carriers: Ints) -> Bools | None:
+        """Given one member of each of some first outcomes, the experiments there that others stand for."""
+        return None
+
     def least_at_once(self, mix: Mapping[int, Fraction]) -> Fraction:
         """A lower bound on what the opening `at_once` costs against a mix."""
         raise NotImplementedError

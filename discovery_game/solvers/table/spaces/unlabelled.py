@@ -18,6 +18,7 @@ from discovery_game.graphs.canonical import (
     canonical_orders,
     images,
     kept_apart,
+    mark_images,
     rename,
     renamings,
 )
@@ -137,6 +138,19 @@ class UnlabelledSpace(Space):
 
     def edge_counts(self) -> Ints:
         return np.bitwise_count(self.words)
+
+    def alike_experiments(self, carriers: Ints) -> Bools:
+        """An outcome's automorphisms keep its members' rows, so one experiment of each orbit is enough."""
+        sets = np.array(
+            [mask_of(map(self.game.index.__getitem__, each)) for each in self.experiments], np.int64
+        )
+        alike = np.zeros((len(carriers), len(sets)), bool)
+        for opening, span in self._spans.items():
+            if opening != self.at_once and (own := (span.start <= carriers) & (carriers < span.stop)).any():
+                view, found = np.array(self._view(self._target_sets(opening)[0]), np.int64), alike[own]
+                mark_images(self.facts.words[carriers[own]], self.n, self.apart, view, sets, found)
+                alike[own] = found
+        return alike
 
     def least_at_once(self, mix: Mapping[int, Fraction]) -> Fraction:
         """No graph is likelier than the likeliest, and under a random renaming all pairs are alike."""
