@@ -19,7 +19,7 @@ from discovery_game.solvers.table.search.master import TOLERANCE
 from discovery_game.solvers.table.search.rows import dearest, first_rows
 from discovery_game.solvers.table.store import Table
 from discovery_game.support.arrays import Floats, Ints
-from discovery_game.support.clock import Clock
+from discovery_game.support.clock import Clock, OutOfTimeError
 
 LARGE_SPACE = 300_000
 """In carriers. All the DAGs on 5 variables are quicker without a shortlist, and those on 6 with one."""
@@ -71,10 +71,9 @@ class Shortlist:
 
     def run(self) -> None:
         """Improve the proof as far as this can."""
-        try:
+        with suppress(OutOfTimeError):
             self._take_rounds()
-        finally:
-            self._offer_mixture(math.inf)
+        self._offer_mixture(math.inf)
 
     def _take_rounds(self) -> None:
         proof, clock = self.proof, self.clock
