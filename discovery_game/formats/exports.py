@@ -16,7 +16,8 @@ from discovery_game.solvers.solve import answer
 from discovery_game.solvers.table import growth
 from discovery_game.solvers.table.extensive import Tree
 from discovery_game.solvers.table.flows import flow_program
-from discovery_game.solvers.table.solving import BAYES, aim_of, build_table, first_proof
+from discovery_game.solvers.table.proof import BAYES
+from discovery_game.solvers.table.solving import aim_of, build_table, first_proof
 from discovery_game.solvers.table.subgame import Subgame
 from discovery_game.support.clock import Clock
 from discovery_game.support.errors import InputError, TooLargeError, UnsupportedError

@@ -6,7 +6,7 @@ shows its parents, unless all the others descend from it and so it can have none
 """
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from fractions import Fraction
 from itertools import combinations
@@ -22,7 +22,7 @@ from discovery_game.graphs.verification import cover_cost, covered_edges
 from discovery_game.rules.costs import Price
 from discovery_game.rules.moves import Targets
 from discovery_game.rules.traits import Trait
-from discovery_game.support.arrays import Ints
+from discovery_game.support.arrays import Exact, Ints, sums
 from discovery_game.support.clock import check_time
 from discovery_game.support.errors import TooLargeError
 
@@ -89,6 +89,21 @@ class Covering:
 
     def of_batch(self, graphs: Batch, experiments: Sequence[Targets]) -> tuple[list[Price], Ints]:
         """For many candidates, and all the experiments that matter: some amounts, and each graph's place."""
+        cover, needs, places = self._needs(graphs, experiments)
+        return list(map(cover.least, needs)), places
+
+    def mean_after(self, graphs: Batch, weights: Exact, firsts: Sequence[Targets]) -> Price:
+        """The mean cost on weighted graphs, for one who must start with an experiment drawn from `firsts`."""
+        cover, needs, places = self._needs(graphs, self.game.experiments)
+        totals, left = sums(places, weights.astype(object), len(needs)).tolist(), Counter[int]()
+        for met in map(cover.met_by, firsts):
+            for need, total in zip(needs, totals, strict=True):
+                left[need & ~met] += total
+        rest = sum(cover.least(need) * total for need, total in left.items()) / sum(totals)
+        return (sum(map(self.game.costs.price, firsts)) + rest) / len(firsts)
+
+    def _needs(self, graphs: Batch, experiments: Sequence[Targets]) -> tuple[_Cover, list[int], Ints]:
+        """How needs are met, the distinct sets of them, and each graph's place among those."""
         game, names = self.game, self.game.variables
         pairs = game.known.undirected if game.graph else list(combinations(names, 2))
         parents: dict[str, set[str]] = {name: set() for name in names}
@@ -106,7 +121,7 @@ class Covering:
         words = pack(np.column_stack(needs))
         places = label(words)
         distinct = words[np.unique(places, return_index=True)[1]]
-        return [cover.least(int.from_bytes(each.tobytes(), "little")) for each in distinct], places
+        return cover, [int.from_bytes(each.tobytes(), "little") for each in distinct], places
 
 
 class _Cover:
@@ -115,18 +130,22 @@ class _Cover:
     def __init__(
         self, game: Game, experiments: Sequence[Targets], pairs: Sequence[Edge], spared: Collection[str] = ()
     ) -> None:
+        self.game, self.pairs, self.spared = game, pairs, spared
         self.everything = (1 << len(pairs) + len(spared)) - 1
         prices: dict[int, Price] = {}
         for targets in experiments:
-            met = [game.shows(targets, pair) for pair in pairs]
-            met += [game.soft or name not in targets for name in spared]
-            mask = mask_of(bit for bit, is_met in enumerate(met) if is_met)
+            mask = self.met_by(targets)
             prices[mask] = min(prices.get(mask, math.inf), game.costs.price(targets))
         self.coin = math.lcm(*(price.denominator for price in prices.values() if isinstance(price, Fraction)))
         offers = sorted((int(price * self.coin), mask) for mask, price in prices.items() if price < math.inf)
         self.offers = [[each for each in offers if each[1] >> bit & 1] for bit in members(self.everything)]
         self.known: dict[int, float] = {0: 0}
         self.steps = 0
+
+    def met_by(self, targets: Targets) -> int:
+        met = [self.game.shows(targets, pair) for pair in self.pairs]
+        met += [self.game.soft or name not in targets for name in self.spared]
+        return mask_of(bit for bit, is_met in enumerate(met) if is_met)
 
     def least(self, needs: int) -> Price:
         whole = self._least(needs)

@@ -16,9 +16,9 @@ from discovery_game.solvers.solution import Solution
 from discovery_game.solvers.solve import find_obstacle, solve
 from discovery_game.solvers.table import exact as proved
 from discovery_game.solvers.table.flows import Aim
-from discovery_game.solvers.table.proof import Proof
+from discovery_game.solvers.table.proof import BAYES, MINIMAX, Proof
 from discovery_game.solvers.table.search.equilibrium import Search
-from discovery_game.solvers.table.solving import BAYES, MINIMAX, build_table, solve_table
+from discovery_game.solvers.table.solving import build_table, solve_table
 from discovery_game.support.clock import Clock
 from discovery_game.support.errors import InputError
 from discovery_game.support.notebook import Pictured

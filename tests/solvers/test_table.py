@@ -12,8 +12,9 @@ from discovery_game.solvers.method import Bounds, Means, Part
 from discovery_game.solvers.request import Request
 from discovery_game.solvers.table import growth, proposals
 from discovery_game.solvers.table.method import TableMethod
+from discovery_game.solvers.table.proof import MINIMAX
 from discovery_game.solvers.table.search import shortlist
-from discovery_game.solvers.table.solving import MINIMAX, build_table, first_proof
+from discovery_game.solvers.table.solving import build_table, first_proof
 from discovery_game.support.clock import Clock
 from plain_solver import Plain
 

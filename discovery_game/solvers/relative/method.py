@@ -20,8 +20,9 @@ from discovery_game.solvers.relative.pieces import Piece, total
 from discovery_game.solvers.relative.span import verification_span
 from discovery_game.solvers.request import RELATIVE, Request
 from discovery_game.solvers.table.method import MOST_MEMBERS, TableBounds, TableMethod
+from discovery_game.solvers.table.proof import MINIMAX
 from discovery_game.solvers.table.saved import proof_from_data
-from discovery_game.solvers.table.solving import MINIMAX, build_table, first_proof, solve_table
+from discovery_game.solvers.table.solving import build_table, first_proof, solve_table
 from discovery_game.solvers.table.spaces.unlabelled import SIZES
 from discovery_game.solvers.table.verifying import verification_costs
 from discovery_game.solvers.table.yardstick import Yardstick, check_positive

@@ -17,16 +17,19 @@ def carried(behaviour: Behaviour, subgame: Subgame, table: Table, clock: Clock) 
     A state plays like the node that holds just those of its members that the relaxed table kept.
     """
     small = subgame.table
-    is_kept = np.zeros(len(table.space.sizes), bool)
-    is_kept[small.space.origins] = True
+    origins, is_kept = small.space.origins, np.zeros(len(table.space.sizes), bool)
+    is_kept[origins[origins >= 0]] = True
     slots = np.arange(subgame.slot_bounds[1])
     moves: Ints = np.array(
         [table.open(int(each)) for each in small.moves[subgame.moves[slots], ACTION]], np.int32
     )
     images = np.empty(len(small.space.row), np.int32)
     for own, other in zip(subgame.moves[slots], moves, strict=True):
-        members = table.members(table.children(np.array([other])))
-        images[small.members(small.children(np.array([own])))] = members[is_kept[table.space.row[members]]]
+        members, few = (
+            table.members(table.children(np.array([other]))),
+            small.members(small.children(np.array([own]))),
+        )
+        images[few[origins[small.space.row[few]] >= 0]] = members[is_kept[table.space.row[members]]]
     witnesses = np.append(-1, images[subgame.carriers[subgame.entry_bounds[1:-1]]])
     marks = np.full(len(table.space.row), -1, np.int32)
     seen, found = np.array([ROOT]), []

@@ -6,7 +6,7 @@ not the best, and the exact pass can skip it.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -67,36 +67,43 @@ def _exact_response(
 def relaxed_responses(
     table: Table, mix: Mix, clock: Clock, openings: Sequence[int], enough: Fraction | float = math.inf
 ) -> dict[int, Fraction | float]:
-    """A lower bound on the cost against `mix` of each of some openings, without building it.
+    """A lower bound on the cost against `mix` of each of some openings, without building it in this table.
 
     It is the cost when the Scientist is told that the graph is one in the mix or differs from one in a pair.
-    A rougher bound serves if it is `enough`, or no less than an earlier opening's.
+    With no mix, it is the mean cost. A rougher bound serves if it is `enough`, or no less than an earlier one.
     """
     bounds: dict[int, Fraction | float] = {}
-    rows = np.array(list(mix))
     for opening in openings:
-        if opening == table.space.at_once:
-            bounds[opening] = table.space.least_at_once(mix)
-            continue
-        smaller = table.on(table.space.bounding(rows))
-        own = dict(zip(smaller.space.places_of(rows).tolist(), mix.values(), strict=True))
-        if not smaller.viable(np.array([smaller.open(opening)]), clock)[0]:
-            bounds[opening] = math.inf
-        elif enough < math.inf and (rough := _shallow_bound(smaller, own, clock)) >= enough:
-            bounds[opening] = rough
-        else:
-            bounds[opening] = best_response(smaller, own, Fraction(0), clock)[0]
+        for bounds[opening] in _ever_closer(table, mix, opening, clock, enough < math.inf):
+            if bounds[opening] >= enough:
+                break
         enough = min(enough, bounds[opening])
     return bounds
 
 
-def _shallow_bound(table: Table, mix: Mix, clock: Clock) -> Fraction:
-    """A lower bound on the cost against `mix`, from two experiments and the floor."""
-    rows = np.array(sorted(mix), np.int64)
-    subgame = growth.shallow_subgame(table, rows, clock)
-    weights, unit = _weights(subgame, mix, Fraction(0))
-    rounded = (weights / weights.max()).astype(float)
-    return _exact_response(subgame, rows, weights, rounded, table.floor)[0] / unit
+def _ever_closer(
+    table: Table, mix: Mix, opening: int, clock: Clock, roughly: bool
+) -> Iterator[Fraction | float]:
+    """Lower bounds on an opening's cost, each dearer to find. Unless `roughly`, only the last."""
+    space, prior = table.space, Fraction(not mix)
+    if opening == space.at_once:
+        yield space.least_at_once(mix)
+        return
+    if roughly and prior:
+        yield space.least_mean(opening)
+    rows = np.array(list(mix) or range(len(space.sizes)))
+    smaller = table.on(space.bounding(rows))
+    own = dict(zip(smaller.space.places_of(rows).tolist(), mix.values(), strict=False))
+    if not smaller.viable(np.array([smaller.open(opening)]), clock)[0]:
+        yield math.inf
+        return
+    if roughly:
+        rows = np.array(sorted(own)) if own else rows
+        subgame = growth.shallow_subgame(smaller, rows, clock)
+        weights, unit = _weights(subgame, own, prior)
+        rounded = (weights / weights.max()).astype(float)
+        yield _exact_response(subgame, rows, weights, rounded, smaller.floor)[0] / unit
+    yield best_response(smaller, own, prior, clock)[0]
 
 
 def worst_play(subgame: Subgame, dearest: bool) -> tuple[Fraction, Ints]:

@@ -14,9 +14,9 @@ from discovery_game.solvers.table.extensive import Tree, check_nodes
 from discovery_game.solvers.table.flows import Aim
 from discovery_game.solvers.table.kernels import ACTION
 from discovery_game.solvers.table.method import TableBounds, TableMethod
-from discovery_game.solvers.table.proof import Proof
+from discovery_game.solvers.table.proof import BAYES, MINIMAX, Proof
 from discovery_game.solvers.table.search.refinement import refine
-from discovery_game.solvers.table.solving import BAYES, MINIMAX, aim_of, build_table, first_proof
+from discovery_game.solvers.table.solving import aim_of, build_table, first_proof
 from discovery_game.solvers.table.store import Table
 from discovery_game.solvers.table.subgame import Subgame, as_exact
 from discovery_game.support.clock import Clock, OutOfTimeError

@@ -18,6 +18,8 @@ from discovery_game.support.arrays import Floats
 from discovery_game.support.clock import Clock, OutOfTimeError
 from discovery_game.support.errors import TooLargeError
 
+MINIMAX = Aim()
+BAYES = Aim(Fraction(1), Fraction(0))
 WORST_PLAY = Aim(Fraction(0), Fraction(0))
 """The aim of the worst-case objective, which weighs no expected cost."""
 
@@ -72,13 +74,13 @@ class Proof:
     @property
     def can_relax(self) -> bool:
         """Whether a game with fewer candidates bounds this one."""
-        return self.aim == Aim() and self.table.can_relax
+        return self.aim in (MINIMAX, BAYES) and self.table.can_relax
 
     def can_bound(self, opening: int) -> bool:
         """Whether an opening can be ruled out without building it."""
         space = self.table.space
         return opening in space.openings and (
-            self.can_relax or (opening == space.at_once and self.aim == Aim())
+            self.can_relax or (opening == space.at_once and self.aim == MINIMAX)
         )
 
     @contextmanager
@@ -133,8 +135,9 @@ class Proof:
             lower, response = proved.best_response(table, mix, aim.mean, clock)
             missing = [each for each in table.space.openings if each not in table.opened or each in relax]
             relaxed = proved.relaxed_responses(table, mix, clock, missing, lower)
-            if cheaper := [opening for opening, bound in relaxed.items() if bound < lower]:
-                tempting, lower = cheaper[0], Fraction(min(relaxed.values()))
+            if min(relaxed.values(), default=lower) < lower:
+                tempting = min(relaxed, key=relaxed.__getitem__)
+                lower = Fraction(relaxed[tempting])
             lower -= (aim.guarantee or 0) * sum(mix.values())
         if lower >= self.lower:
             self.lower, self.mix, self.bounded = lower, mix, list(relaxed)

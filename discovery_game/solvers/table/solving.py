@@ -16,7 +16,7 @@ from discovery_game.solvers.request import RELATIVE, Request
 from discovery_game.solvers.table.behaviour import Behaviour, DeadEndError
 from discovery_game.solvers.table.flows import Aim
 from discovery_game.solvers.table.kernels import NEW, SIZE
-from discovery_game.solvers.table.proof import WORST_PLAY, Known, Proof
+from discovery_game.solvers.table.proof import BAYES, MINIMAX, WORST_PLAY, Known, Proof
 from discovery_game.solvers.table.search.equilibrium import Approach, Search
 from discovery_game.solvers.table.search.shortlist import Shortlist, is_large
 from discovery_game.solvers.table.spaces import moral
@@ -32,8 +32,6 @@ from discovery_game.solvers.table.verifying import yardstick_for
 from discovery_game.support.clock import Clock
 from discovery_game.support.errors import InputError, TooLargeError
 
-MINIMAX = Aim()
-BAYES = Aim(Fraction(1), Fraction(0))
 AIMS = {"minimax": MINIMAX, "bayes": BAYES, "worst-case": WORST_PLAY, "ratio": MINIMAX, "regret": MINIMAX}
 
 
@@ -127,7 +125,7 @@ def solve_table(
         return proof
     if aim in (BAYES, WORST_PLAY):
         with proof.kept_if_stopped():
-            proof.offer_behaviour(proof.offer_mix({}, clock)[0])
+            _respond(proof, clock)
         return proof
     if not table.space.is_faithful:
         with proof.kept_if_stopped():
@@ -148,6 +146,19 @@ def solve_table(
     if rows is None or not (proof.is_enough or proof.has_converged or proof.stopped):
         search.run(None if first == "shortlist" else first)
     return proof if aim.guarantee is None else _within_guarantee(search, aim, aim.guarantee)
+
+
+def _respond(proof: Proof, clock: Clock) -> None:
+    """Where Nature has no choice, a best response is the solution. Openings are built as they prove tempting."""
+    openings = proof.table.space.small_openings
+    while True:
+        for opening in openings:
+            proof.table.open(opening)
+        response, tempting = proof.offer_mix({}, clock)
+        proof.offer_behaviour(response)
+        if tempting is None:
+            return
+        openings = [tempting]
 
 
 def _within_guarantee(minimax: Search, aim: Aim, guarantee: Fraction) -> Proof:

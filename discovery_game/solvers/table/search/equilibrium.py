@@ -217,7 +217,8 @@ class Search:
 
     def _activate(self, rows: Ints) -> Subgame:
         self.active = np.union1d(self.active, rows)
-        everything = self.aim.mean or (2 * len(self.active) > len(self.table.space.sizes) and not self.gap)
+        sizes = self.table.space.sizes
+        everything = self.aim.mean or (2 * sizes[self.active].sum() > sizes.sum() and not self.gap)
         subgame = growth.partial_subgame(self.table, None if everything else self.active, self.clock)
         self.active = subgame.rows
         return subgame

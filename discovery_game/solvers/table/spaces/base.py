@@ -14,6 +14,7 @@ from discovery_game.graphs.graph import Graph
 from discovery_game.graphs.packed import one_pair_away
 from discovery_game.knowledge.base import Knowledge
 from discovery_game.knowledge.listing import Listing
+from discovery_game.rules.costs import Price
 from discovery_game.rules.moves import Move, Targets
 from discovery_game.rules.past import Past
 from discovery_game.solvers.table.kernels import Facts
@@ -141,6 +142,10 @@ class Space(ABC):
     def alike_experiments(self, carriers: Ints) -> Bools | None:
         """Given one member of each of some first outcomes, the experiments there that others stand for."""
         return None
+
+    def least_mean(self, opening: int) -> Price:
+        """A lower bound on an opening's mean cost under the prior, which needs none of its states."""
+        return Fraction(0)
 
     def least_at_once(self, mix: Mapping[int, Fraction]) -> Fraction:
         """A lower bound on what the opening `at_once` costs against a mix."""

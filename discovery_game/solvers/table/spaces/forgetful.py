@@ -1,7 +1,9 @@
 """The unlabelled moral DAGs, for a Scientist who forgets the edges that her first experiment settles."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import chain
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -27,6 +29,28 @@ from discovery_game.support.arrays import Ints, offsets, ranges
 from discovery_game.support.clock import in_time
 
 
+class Remains(NamedTuple):
+    """The canonical `forms` of the edges that an opening leaves open.
+
+    So many `counts` of its first experiments leave each of the `rows` with the form at one of the `places`.
+    """
+
+    forms: Ints
+    rows: Ints
+    places: Ints
+    counts: Ints
+
+    def among(self, rows: Ints) -> Remains:
+        """The same for some rising rows, and a last one that has each form 0 times."""
+        kept, every = np.isin(self.rows, rows), np.arange(len(self.forms))
+        return Remains(
+            self.forms,
+            np.append(np.searchsorted(rows, self.rows[kept]), np.full(len(every), len(rows))),
+            np.append(self.places[kept], every),
+            np.append(self.counts[kept], 0 * every),
+        )
+
+
 class ForgetfulSpace(MoralSpace, UnlabelledSpace):
     """A carrier keeps only the edges that are open after its opening, so far fewer stand for a row.
 
@@ -37,12 +61,25 @@ class ForgetfulSpace(MoralSpace, UnlabelledSpace):
     def __init__(self, game: Game, words: Ints, sizes: Ints, blocks: Blocks) -> None:
         self.past = first_past(game)
         super().__init__(game, words, sizes, blocks)
+        self._remains: Callable[[int], Remains] = cache(self._find_remains)
 
     @classmethod
     def of(cls, game: Game) -> ForgetfulSpace:
         """The space of all the moral DAGs on a game's variables."""
         words, blocks = unlabelled_dags(len(game.variables), True)[0], blocks_of(game)
         return cls(game, *in_blocks(words, blocks), blocks)
+
+    def relaxed(self, rows: Ints) -> Self:
+        """These rows, and a last one that holds every set of open edges at scale 0. So she is told nothing."""
+        rest = self.sizes.sum() - self.sizes[rows].sum() + 1
+        space = type(self)(
+            self.game, np.append(self.words[rows], 0), np.append(self.sizes[rows], rest), self.blocks
+        )
+        space.origins, space._remains = (
+            np.append(rows, -1),
+            lambda opening: self._remains(opening).among(rows),
+        )
+        return space
 
     def bounding(self, rows: Ints) -> Space:
         words, sizes = distinct(self._dags_near(self.words[rows]), self.blocks)
@@ -57,8 +94,7 @@ class ForgetfulSpace(MoralSpace, UnlabelledSpace):
         self.facts: Facts = self.facts._replace(goals=np.append(self.facts.goals, goals))
 
     def _carriers(self, opening: int) -> tuple[Ints, Ints, Ints]:
-        rows, forms, counts = self._remains(opening)
-        kinds, kind = np.unique(forms, return_inverse=True)
+        kinds, rows, kind, counts = self._remains(opening)
         view = np.array([self._view(self._target_sets(opening)[0])], np.int64)
         found = images(kinds, self.n, self.apart, view)
         owners, words = np.unique(found[1::-1], axis=1)
@@ -70,8 +106,7 @@ class ForgetfulSpace(MoralSpace, UnlabelledSpace):
         words, rows, shares = (np.column_stack(pair).ravel() for pair in twins)
         return words, rows, shares
 
-    def _remains(self, opening: int) -> Ints:
-        """Rows, what an opening can leave of each in canonical form, and how many first experiments do."""
+    def _find_remains(self, opening: int) -> Remains:
         own, *_ = every = self._target_sets(opening)
         homes, left = self._targets_first(own), []
         for targets in in_time(every):
@@ -84,7 +119,7 @@ class ForgetfulSpace(MoralSpace, UnlabelledSpace):
         forms, kinds = np.unique(canonical(words, self.n, kept_apart(halves))[0], return_inverse=True)
         pairs = np.tile(np.arange(len(self.words)), len(every)) * len(forms) + kinds[places]
         pairs, counts = np.unique(pairs, return_counts=True)
-        return np.array([pairs // len(forms), forms[pairs % len(forms)], counts])
+        return Remains(forms, *np.divmod(pairs, len(forms)), counts)
 
     def _targets_first(self, targets: tuple[int, ...]) -> list[int]:
         return [*targets, *(vertex for vertex in chain(*self.blocks) if vertex not in targets)]

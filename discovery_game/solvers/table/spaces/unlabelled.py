@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from discovery_game.game import symmetry
+from discovery_game.game.covering import Covering
 from discovery_game.game.game import Game
 from discovery_game.graphs.batches import Batch
 from discovery_game.graphs.bitsets import mask_of
@@ -27,6 +28,7 @@ from discovery_game.graphs.moral import sight
 from discovery_game.knowledge.all_dags import MOST_LISTED
 from discovery_game.knowledge.base import Knowledge
 from discovery_game.knowledge.listing import Listing
+from discovery_game.rules.costs import Price
 from discovery_game.rules.moves import Guess, Move, Stop, Targets
 from discovery_game.rules.oracles.independence import Independence
 from discovery_game.rules.traits import Trait
@@ -130,7 +132,7 @@ class UnlabelledSpace(Space):
         return self.facts.candidate[self._spans[opening]], frozenset(only)
 
     def relaxed(self, rows: Ints) -> Self:
-        found = self._rows_of(self.neighbours(self.words[rows]))
+        found = rows if len(rows) == len(self.words) else self._rows_of(self.neighbours(self.words[rows]))
         kept = np.union1d(rows, found[found >= 0])
         space = type(self)(self.game, self.words[kept], self.sizes[kept], self.blocks)
         space.origins = kept
@@ -151,6 +153,13 @@ class UnlabelledSpace(Space):
                 mark_images(self.facts.words[carriers[own]], self.n, self.apart, view, sets, found)
                 alike[own] = found
         return alike
+
+    def least_mean(self, opening: int) -> Price:
+        """It is the cost to someone who is told the graph after the first experiment, and must verify it."""
+        if not Covering.suits(self.game):
+            return Fraction(0)
+        firsts = [frozenset(self.game.variables[v] for v in each) for each in self._target_sets(opening)]
+        return Covering(self.game).mean_after(self.layout, self.sizes, firsts)
 
     def least_at_once(self, mix: Mapping[int, Fraction]) -> Fraction:
         """No graph is likelier than the likeliest, and under a random renaming all pairs are alike."""
