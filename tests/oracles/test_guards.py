@@ -69,6 +69,14 @@ def test_one_outlier_is_dropped(far):
     assert {pair.outliers for pair in results} == {1}
 
 
+@pytest.mark.parametrize("as_published", [False, True])
+def test_values_too_large_to_add_up_count_as_missing(as_published):
+    x, y = PAIRS[0]
+    result = orient([1.7e308, 1.7e308, *x], [1, 2, *y], as_published=as_published)
+    assert (result.missing, result.score) == (2, pytest.approx(orient(x, y, as_published=as_published).score))
+    assert orient(np.sign(x) * 1.7e308, y, as_published=as_published).cause is None
+
+
 @pytest.mark.parametrize("gap", [np.nan, None, np.inf])
 def test_a_missing_value_drops_its_row_and_is_counted(gap):
     result = orient([gap, *PAIRS[0, 0], 1], [2, *PAIRS[0, 1], gap])

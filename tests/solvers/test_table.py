@@ -7,14 +7,18 @@ import numpy as np
 import pytest
 
 import discovery_game as dg
+from discovery_game.graphs.canonical import unlabelled_dags
 from discovery_game.solvers.certificate import from_data, to_data
 from discovery_game.solvers.method import Bounds, Means, Part
 from discovery_game.solvers.request import Request
-from discovery_game.solvers.table import growth, proposals
+from discovery_game.solvers.table import growth, proposals, store
+from discovery_game.solvers.table.exact import best_response
 from discovery_game.solvers.table.method import TableMethod
 from discovery_game.solvers.table.proof import MINIMAX
 from discovery_game.solvers.table.search import shortlist
 from discovery_game.solvers.table.solving import build_table, first_proof
+from discovery_game.solvers.table.spaces.unlabelled import UnlabelledSpace
+from discovery_game.solvers.table.store import Table
 from discovery_game.support.clock import Clock
 from plain_solver import Plain
 
@@ -122,3 +126,34 @@ def test_guesses_keep_their_accuracy_when_one_graph_has_nearly_all_the_weight():
     subgame = growth.whole_subgame(table, Clock())
     losses = subgame.guesses.by_slot(np.array([1, 1e-30]), table.float_amounts)
     assert sorted(losses) == [1e-30, 1]
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [{}, {"intervention": "soft"}, {"setup_cost": 3, "target_cost": 1}, {"cost": lambda size: 5 - size}],
+)
+def test_openings_that_are_never_built_leave_the_mean_cost_proved(keys):
+    game = dg.Game(4, max_targets="all", **keys)
+    solution = dg.solve(game, "bayes", method="unlabelled")
+    again = from_data(game, json.loads(json.dumps(to_data(solution))))
+    assert solution.parts[0].floor.proof.bounded
+    assert solution.value == again.value == dg.solve(game, "bayes", reductions=()).value
+
+
+@pytest.mark.parametrize("keys", [{}, {"intervention": "soft"}, {"setup_cost": 3, "target_cost": 1}])
+def test_verification_bounds_the_mean_cost_of_each_opening(keys):
+    game = dg.Game(4, max_targets="all", **keys)
+    for opening in UnlabelledSpace(game, *unlabelled_dags(4)).openings:
+        table = Table(UnlabelledSpace(game, *unlabelled_dags(4)))
+        table.open(opening)
+        mean = best_response(table, {}, Fraction(1), Clock())[0]
+        assert mean * Fraction(3, 4) < table.space.least_mean(opening) <= mean
+
+
+@pytest.mark.parametrize("keys", [{}, {"max_experiments": 3}, {"target_cost": {"X1": 2}, "wrong_guess": 9}])
+def test_a_greedy_move_from_a_sample_keeps_the_value(monkeypatch, keys):
+    game = dg.Game(4, max_targets="all", **keys)
+    expected = dg.solve(game, "bayes").value
+    monkeypatch.setattr(proposals, "SAMPLE", 2)
+    monkeypatch.setattr(store, "WORK_PER_STEP", 200)
+    assert dg.solve(game, "bayes").value == expected

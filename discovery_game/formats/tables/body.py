@@ -17,7 +17,7 @@ import pandas as pd
 from discovery_game.formats.tables import numbers
 from discovery_game.formats.tables.layout import Layout
 from discovery_game.formats.tables.numbers import NO_TEXT, Cells
-from discovery_game.formats.tables.rows import joined
+from discovery_game.formats.tables.rows import joined, occurrences
 from discovery_game.support.arrays import Ints
 from discovery_game.support.resources import in_threads
 
@@ -92,7 +92,7 @@ class Body:
             return True
         if not columns[layout.needed - 1].hasnans:
             return False
-        marks = data.count(separator.encode(), start)
+        marks = occurrences(data, separator, start)
         return separator == " " or quoted or marks != len(columns[0]) * (layout.width - 1)
 
     def _parse(self, data: bytes, start: int, separator: str, mark: str) -> list[pd.Series]:
@@ -105,7 +105,7 @@ class Body:
                 header=None,
                 names=range(self._layout.width),
                 index_col=False,
-                skipinitialspace=True,
+                skipinitialspace=data.find(b" ", block.start, block.stop) >= 0,
                 keep_default_na=False,
                 na_values=NO_TEXT,
                 decimal=mark,
@@ -125,7 +125,7 @@ def _blocks(data: bytes, start: int) -> list[slice]:
     """Runs of whole rows. A line's end lies inside a cell if an odd number of quotes come before it."""
     ends, has_quotes = [start], data.find(b'"', start) >= 0
     while end := data.find(b"\n", ends[-1] + BLOCK, -1) + 1:
-        if has_quotes and data.count(b'"', ends[-1], end) % 2:
+        if has_quotes and occurrences(data, '"', ends[-1], end) % 2:
             break
         ends.append(end)
     return [slice(*pair) for pair in pairwise([*ends, len(data)])]

@@ -70,14 +70,14 @@ def relaxed_responses(
     """A lower bound on the cost against `mix` of each of some openings, without building it in this table.
 
     It is the cost when the Scientist is told that the graph is one in the mix or differs from one in a pair.
-    With no mix, it is the mean cost. A rougher bound serves if it is `enough`, or no less than an earlier one.
+    With no mix, it is the mean cost. A rougher bound serves if it reaches `enough`, or an earlier one.
     """
     bounds: dict[int, Fraction | float] = {}
     for opening in openings:
-        for bounds[opening] in _ever_closer(table, mix, opening, clock, enough < math.inf):
-            if bounds[opening] >= enough:
+        for bound in _ever_closer(table, mix, opening, clock, enough < math.inf):
+            if bound >= enough:
                 break
-        enough = min(enough, bounds[opening])
+        bounds[opening], enough = bound, min(enough, bound)
     return bounds
 
 

@@ -149,7 +149,7 @@ def solve_table(
 
 
 def _respond(proof: Proof, clock: Clock) -> None:
-    """Where Nature has no choice, a best response is the solution. Openings are built as they prove tempting."""
+    """Where Nature has no choice, a best response is the solution. Only tempting openings are built."""
     openings = proof.table.space.small_openings
     while True:
         for opening in openings:

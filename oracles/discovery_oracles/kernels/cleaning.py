@@ -47,8 +47,9 @@ def clean(
         return n
     _rescale(x, z[0, :n], scales[0])
     _rescale(y, z[1, :n], scales[1])
-    if not np.isfinite(scales[0, MEAN] + scales[1, MEAN]):
-        n = _keep_rows(x, y, (-_LARGEST, _LARGEST), (-_LARGEST, _LARGEST), rows, z, scales)
+    if not np.isfinite(scales[0, MEAN] * scales[0, UNIT] + scales[1, MEAN] * scales[1, UNIT]):
+        summable = -_LARGEST / (4 * n), _LARGEST / (4 * n)  # Larger values count as infinite.
+        n = _keep_rows(x, y, summable, summable, rows, z, scales)
         facts[MISSING], x, y = len(x) - n, rows[0, :n], rows[1, :n]
     if guarded and n > 0:
         x_range, y_range = _usual_range(z[0, :n], scales[0]), _usual_range(z[1, :n], scales[1])

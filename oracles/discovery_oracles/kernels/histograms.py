@@ -1,4 +1,7 @@
-"""CDCI as published: bins, conditional histograms, and their divergence."""
+"""CDCI as published: bins, conditional histograms, and their divergence.
+
+A clamp names its bounds first, so that even NaN ends up within them and is a safe index.
+"""
 
 import numpy as np
 from numpy import ndarray
@@ -34,7 +37,7 @@ def bin_column(z: ndarray, mean: float, deviation: float, max_dev: int, bins: nd
     spread = np.sqrt(max(squares / max(inside, 1) - centre * centre, 0.0))
     factor, edge = 2 / (spread + EPSILON * deviation), 2.0 * max_dev
     for i in range(len(z)):
-        bins[i] = np.int32(np.rint(min(max((z[i] - centre) * factor, -edge), edge)) + edge)
+        bins[i] = np.int32(np.rint(min(edge, max(-edge, (z[i] - centre) * factor))) + edge)
 
 
 @helper
@@ -80,14 +83,18 @@ def count_histograms(
 ) -> int:
     """Write the histogram of `z` within each kept bin to the first rows of `out`, and count those."""
     width = len(counts)
-    edge = width // 2
+    reach, places = float(width // 2), np.empty(512, np.uint32)
     for a in range(width):
         for b in range(width):
             cells[a, b] = 0
-    for i in range(len(bins)):
-        outer = bins[i]
-        halves = int(np.rint((z[i] - moments[outer, 0]) * moments[outer, 1]))
-        cells[outer, np.uint64(min(max(halves, -edge), edge) + edge)] += 1
+    flat_cells, flat_moments = cells.reshape(-1), moments.reshape(-1)
+    for start in range(0, len(bins), len(places)):  # Working out the cells by themselves uses vectors.
+        outer, inner = bins[start : start + len(places)], z[start : start + len(places)]
+        for i in range(len(outer)):
+            halves = (inner[i] - flat_moments[2 * outer[i]]) * flat_moments[2 * outer[i] + 1]
+            places[i] = np.int32(np.rint(min(reach, max(-reach, halves))) + reach) + outer[i] * width
+        for i in range(len(outer)):
+            flat_cells[places[i]] += 1
     kept = 0
     for a in range(width):
         if counts[a] > SMALL_BIN:

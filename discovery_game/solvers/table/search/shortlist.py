@@ -148,7 +148,7 @@ class Shortlist:
     def _offer_behaviour(self, search: Search, gap: float) -> Ints:
         """Prove an upper bound, and give the rows to add."""
         own = search.best.rounded(gap / 4) if gap else search.proof.behaviour
-        subgame = own.subgame(search.active)
+        subgame = own.subgame(search.active[search.table.space.origins[search.active] >= 0])
         ceiling = proved.row_costs(own, subgame).max() * (1 + TOLERANCE + gap / 2)
         behaviour = carried(own, subgame, self.table, self.clock)
         costs = self._offer(behaviour)

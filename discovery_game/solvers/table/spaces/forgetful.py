@@ -70,7 +70,7 @@ class ForgetfulSpace(MoralSpace, UnlabelledSpace):
         return cls(game, *in_blocks(words, blocks), blocks)
 
     def relaxed(self, rows: Ints) -> Self:
-        """These rows, and a last one that holds every set of open edges at scale 0. So she is told nothing."""
+        """These rows, and a last one with every set of open edges at scale 0. So she is told nothing."""
         rest = self.sizes.sum() - self.sizes[rows].sum() + 1
         space = type(self)(
             self.game, np.append(self.words[rows], 0), np.append(self.sizes[rows], rest), self.blocks
@@ -101,9 +101,13 @@ class ForgetfulSpace(MoralSpace, UnlabelledSpace):
         widths = np.bincount(owners)
         shares = self.sizes[rows] * counts // len(self._target_sets(opening)) // widths[kind]
         words = words[ranges(offsets(widths)[kind], widths[kind])]
-        rows, shares = np.repeat(rows, widths[kind]), np.repeat(shares, widths[kind])
-        twins = (words, words | UNSEEN), (rows, rows), (shares, 0 * shares)
-        words, rows, shares = (np.column_stack(pair).ravel() for pair in twins)
+        words, rows, shares = (
+            np.repeat(words, 2),
+            np.repeat(rows, 2 * widths[kind]),
+            np.repeat(shares, 2 * widths[kind]),
+        )
+        words[1::2] |= UNSEEN
+        shares[1::2] = 0
         return words, rows, shares
 
     def _find_remains(self, opening: int) -> Remains:
