@@ -7,7 +7,7 @@ from itertools import combinations, permutations, product
 import networkx as nx
 import numpy as np
 from scipy.optimize import linprog
-from scipy.sparse import lil_array
+from scipy.sparse import coo_array
 
 
 def subsets(items):
@@ -211,14 +211,11 @@ class Plain:
             for move in moves:
                 waiting += [(tree, len(sequences)) for tree in move[2]]
                 sequences.append(move)
-        balance, paid = (
-            lil_array((len(sets), len(sequences) + 1)),
-            np.zeros((len(self.graphs), len(sequences) + 1)),
-        )
-        for row, (own, parent) in enumerate(sets):
-            balance[row, list(own)] = 1
-            if parent is not None:
-                balance[row, parent] = -1
+        terms = [(1, row, column) for row, (own, _) in enumerate(sets) for column in own]
+        terms += [(-1, row, parent) for row, (_, parent) in enumerate(sets) if parent is not None]
+        signs, *places = np.array(terms).T
+        balance = coo_array((signs, tuple(places)), (len(sets), len(sequences) + 1))
+        paid = np.zeros((len(self.graphs), len(sequences) + 1))
         for column, (likelihood, costs, _) in enumerate(sequences):
             paid[list(costs), column] = [likelihood[index] * cost for index, cost in costs.items()]
         aim = self.prior @ paid if objective == "bayes" else np.append(np.zeros(len(sequences)), 1)

@@ -9,9 +9,11 @@ from discovery_game.rules.costs import Price
 from discovery_game.rules.traits import Trait
 from discovery_game.solvers.counting.prices import Prices
 from discovery_game.solvers.counting.reach import hard_class
+from discovery_game.solvers.method import HOPELESS
 from discovery_game.solvers.reductions.base import Reduction
 from discovery_game.solvers.request import Request
 from discovery_game.solvers.solution import Solution
+from discovery_game.solvers.table.effort import moral_seconds
 
 ENDINGS = ("wrong_guess", "wrong_edge", "open_edge")
 CAPS = ("max_experiments", "budget")
@@ -186,7 +188,8 @@ class Dense(Reduction):
         return game.graph is None and "candidates" not in game.keys and not game.goal.wrong_edge
 
     def seconds(self, request: Request) -> float:
-        return 1
+        """A quick table of the moral DAGs starts from the same graphs, and gives a better bound as soon."""
+        return inf if moral_seconds(request) < HOPELESS else 1
 
     def other(self, request: Request) -> Request:
         known = hard_class(request.game)

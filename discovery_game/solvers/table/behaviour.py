@@ -50,11 +50,16 @@ class Behaviour:
     @classmethod
     def following(cls, subgame: Subgame, flows: Numbers) -> Behaviour:
         """The strategy whose flows through the slots are these."""
-        used = flows.astype(bool)
-        unusual = used & ~subgame.usual
-        slots = np.flatnonzero(used & np.isin(subgame.owners, subgame.owners[unusual]))
-        totals = sums(subgame.owners[slots], flows[slots], len(subgame.states))
-        return cls(subgame.table, subgame.moves[slots], flows[slots] / totals[subgame.owners[slots]])
+        used = np.flatnonzero(flows.astype(bool))
+        return cls.of_flows(subgame.table, subgame.moves[used], flows[used])
+
+    @classmethod
+    def of_flows(cls, table: Table, moves: Ints, flows: Numbers) -> Behaviour:
+        """The strategy that makes just these moves, with these flows."""
+        states = table.moves[moves, STATE]
+        unusual = np.flatnonzero(np.isin(states, states[table.fallback[states] != moves]))
+        owners = np.unique(states[unusual], return_inverse=True)[1]
+        return cls(table, moves[unusual], flows[unusual] / sums(owners, flows[unusual], len(owners))[owners])
 
     @cached_property
     def is_pure(self) -> bool:
@@ -70,7 +75,7 @@ class Behaviour:
         unusual = np.flatnonzero(decided[states])
         places = np.minimum(np.searchsorted(self.moves, moves[unusual]), len(self.moves) - 1)
         listed = self.moves[places] == moves[unusual]
-        own = self._floats if kind is float else self.chances
+        own = self.floats if kind is float else self.chances
         chances[unusual[listed]] = own[places[listed]].astype(kind)
         return chances
 
@@ -103,5 +108,6 @@ class Behaviour:
         return Behaviour(self.table, self.moves[order], exact)
 
     @cached_property
-    def _floats(self) -> Floats:
+    def floats(self) -> Floats:
+        """The chances in floats."""
         return self.chances.astype(float)

@@ -132,11 +132,8 @@ def solve_table(
             Shortlist(proof, backend, clock).run()
         return proof
     proving, rows = time.monotonic() - began, None
-    if (
-        (first == "shortlist" or (not (first or table.yardstick) and is_large(table)))
-        and proof.can_relax
-        and not table.dead_ends
-    ):
+    is_wanted = first == "shortlist" if first else is_large(table)
+    if is_wanted and proof.can_relax and not (table.yardstick or table.dead_ends):
         shortlist = Shortlist(proof, backend, clock)
         with proof.kept_if_stopped():
             shortlist.run()

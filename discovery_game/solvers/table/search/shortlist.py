@@ -9,22 +9,23 @@ import numpy as np
 
 from discovery_game.solvers.lp.backends import Backend, LinearProgramError, Mixing
 from discovery_game.solvers.table import exact as proved
-from discovery_game.solvers.table.baselines import Baselines
 from discovery_game.solvers.table.behaviour import Behaviour
 from discovery_game.solvers.table.carrying import carried
 from discovery_game.solvers.table.exact import Mix
+from discovery_game.solvers.table.kernels import ACTION
 from discovery_game.solvers.table.proof import Proof
 from discovery_game.solvers.table.search.equilibrium import Search
 from discovery_game.solvers.table.search.master import TOLERANCE
 from discovery_game.solvers.table.search.rows import dearest, first_rows
 from discovery_game.solvers.table.store import Table
+from discovery_game.solvers.table.tracing import Trace, traced
 from discovery_game.support.arrays import Floats, Ints
 from discovery_game.support.clock import Clock, OutOfTimeError
 
 LARGE_SPACE = 300_000
 """In carriers. All the DAGs on 5 variables are quicker without a shortlist, and those on 6 with one."""
-SHORT_LIST = 500
-"""The relaxed game of this many rows is solved exactly in about a second."""
+SHORT_START, SHORT_LIST = 100, 500
+"""A list that starts so short has few rows in Nature's mix. Up to this length it is solved exactly."""
 ROWS_FOR_EACH_ADDED, FEWEST_ADDED = 250, 50
 """A round adds at most one row in so many, and no fewer than this. Mending one row mends others in
 its states, so taking all that cost too much wastes work.
@@ -38,7 +39,7 @@ about a hundred passes, and past the last one linear programs are quicker.
 MIXED_ROUNDS, WATCHED_EACH = 5, 400
 """The strategies of so many rounds are mixed, judging by so many of the dearest rows of each."""
 ROUGH = 1e-6
-"""The costs of earlier rounds are kept in single floats, which are good to this share."""
+"""Costs within this share of each other count as the same."""
 SIMPLE_PARTS = 16
 """Shares are rounded to so many parts where that costs nothing, so that an optimal mix stays exactly so."""
 LAST_ROUNDS = 2
@@ -65,8 +66,7 @@ class Shortlist:
             first_rows(proof),
             sorted({*self.table.opened, *self.table.space.small_openings}),
         )
-        self.baselines = Baselines(self.table)
-        self._recent: deque[tuple[Behaviour, Floats]] = deque(maxlen=MIXED_ROUNDS)
+        self._recent: deque[Trace] = deque(maxlen=MIXED_ROUNDS)
         self._offered: Mix = {}
 
     def run(self) -> None:
@@ -78,9 +78,10 @@ class Shortlist:
     def _take_rounds(self) -> None:
         proof, clock = self.proof, self.clock
         aimed, reserve, is_mending, search = FIRST_GAP, 0.0, False, None
+        most_exact = SHORT_LIST if len(self.rows) <= SHORT_START else 0
         while not proof.is_enough:
             clock.check()
-            gap = aimed if len(self.rows) > SHORT_LIST else 0
+            gap = aimed if len(self.rows) > most_exact else 0
             search = search if search and gap else self._search(is_mending)
             if search.table.space.finished:
                 return
@@ -118,8 +119,14 @@ class Shortlist:
         Rows are mended with the first experiments already in use, which makes both tables far smaller.
         """
         small = self.table.on(self.table.space.relaxed(self.rows))
-        small.space.openings = self.baselines.openings if is_mending else self.openings
-        small.space.only_first = self.baselines.first_experiments if is_mending else None
+        small.space.openings = self.openings
+        if is_mending:
+            table = self.table
+            used = {each: table.moves_of(table.first_states([each])) for each in sorted(table.opened)}
+            flows = self._summed(np.ones(len(self._recent)))
+            used = {each: moves[flows[moves] > 0] for each, moves in used.items()}
+            small.space.openings = [each for each, moves in used.items() if len(moves)]
+            small.space.only_first = frozenset(table.moves[np.concatenate([*used.values()]), ACTION].tolist())
         return self._search_on(small, self.rows)
 
     def _search_on(self, small: Table, rows: Ints) -> Search:
@@ -150,9 +157,8 @@ class Shortlist:
         own = search.best.rounded(gap / 4) if gap else search.proof.behaviour
         subgame = own.subgame(search.active[search.table.space.origins[search.active] >= 0])
         ceiling = proved.row_costs(own, subgame).max() * (1 + TOLERANCE + gap / 2)
-        behaviour = carried(own, subgame, self.table, self.clock)
-        costs = self._offer(behaviour)
-        self._recent.append((behaviour, costs.astype(np.float32)))
+        self._recent.append(self._offer(carried(own, subgame, self.table, self.clock)))
+        costs = self._recent[-1].costs.copy()
         costs[self.rows] = 0
         if not (over := int(np.count_nonzero(costs > ceiling))):
             return self.rows[:0]
@@ -165,7 +171,7 @@ class Shortlist:
         """
         if len(self._recent) < 2 or self.proof.is_enough:
             return
-        strategies, costs = zip(*self._recent, strict=True)
+        costs = [trace.costs for trace in self._recent]
         lower, upper = float(self.proof.lower), float(self.proof.upper)
         rows = np.unique(np.concatenate([dearest(each, WATCHED_EACH) for each in costs]))
         watched = np.array([each[rows] for each in costs], float) / upper
@@ -175,20 +181,27 @@ class Shortlist:
         with suppress(LinearProgramError):
             best = self.backend.mixer()(Mixing(watched, np.zeros(len(costs)), 1, 0))[0]
             simple = np.diff(np.rint(np.append(0, best.cumsum()) * SIMPLE_PARTS)) / SIMPLE_PARTS
-            worst, rough = (np.array([best, simple], np.float32) @ np.array(costs)).max(axis=1)
+            worst, rough = (np.array([best, simple]) @ np.array(costs)).max(axis=1)
             shares = simple if rough <= worst * (1 + ROUGH) else best
-            used = np.flatnonzero(shares > TOLERANCE)
             if worst <= goal and worst - lower < WORTH_PROVING * (upper - lower):
-                mixture = self.baselines.mixture([strategies[k] for k in used], shares[used], self.clock)
-                self._offer(mixture.rounded())
+                flows = self._summed(np.where(shares > TOLERANCE, shares, 0))
+                moves = np.flatnonzero(flows)
+                self._offer(Behaviour.of_flows(self.table, moves, flows[moves]).rounded())
 
-    def _offer(self, behaviour: Behaviour) -> Floats:
-        """Give the proof a strategy on the whole table. Returns its cost on each row."""
-        costs = self.baselines.row_costs(behaviour, self.clock)
-        if costs.max() <= float(self.proof.upper) * (1 + TOLERANCE):
-            self.proof.offer_behaviour(behaviour, costs)
+    def _summed(self, shares: Floats) -> Floats:
+        """The flow through each move when the recent strategies have these shares."""
+        flows = np.zeros(len(self.table.moves))
+        for trace, share in zip(self._recent, shares, strict=True):
+            flows[: len(trace.flows)] += share * trace.flows
+        return flows
+
+    def _offer(self, behaviour: Behaviour) -> Trace:
+        """Give the proof a strategy on the whole table."""
+        trace = traced(behaviour, self.clock)
+        if trace.costs.max() <= float(self.proof.upper) * (1 + TOLERANCE):
+            self.proof.offer_behaviour(behaviour, trace.costs)
             self.clock.report(float(self.proof.lower), float(self.proof.upper))
-        return costs
+        return trace
 
 
 def _mix_of(search: Search) -> Mix:
