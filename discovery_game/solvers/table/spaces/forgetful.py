@@ -55,7 +55,7 @@ class ForgetfulSpace(MoralSpace, UnlabelledSpace):
     """A carrier keeps only the edges that are open after its opening, so far fewer stand for a row.
 
     Carriers with the same edges have the same goal. Knowing those does not end the game while a variable has
-    been a target every time. So each has a twin of scale 0, which differs from it only once that is over.
+    been a target every time. So each has a double of scale 0, which differs from it only once that is over.
     """
 
     def __init__(self, game: Game, words: Ints, sizes: Ints, blocks: Blocks) -> None:
