@@ -115,6 +115,12 @@ def test_progress_tells_only_what_is_proved(monkeypatch):
     assert min(upper for _, upper in told) == pytest.approx(solution.upper)
 
 
+def test_a_dead_end_gives_no_bounds():
+    game = dg.Game(3, untouchable=["X1", "X2"])
+    assert dg.solve(game).status == "impossible"
+    assert dg.solve(game, method="forgetful").upper is None
+
+
 def test_seven_variables_need_few_price_levels():
     game = dg.Game(7, target_cost={f"X{place}": place for place in range(1, 8)})
     with pytest.raises(dg.DiscoveryError, match="so many different prices"):

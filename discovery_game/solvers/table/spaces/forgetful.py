@@ -19,6 +19,7 @@ from discovery_game.graphs.canonical import (
     rename,
     unlabelled_dags,
 )
+from discovery_game.graphs.graph import Graph
 from discovery_game.graphs.moral import UNSEEN, moral_parts, open_edges
 from discovery_game.graphs.packed import transpose
 from discovery_game.solvers.table.kernels import Facts
@@ -86,6 +87,9 @@ class ForgetfulSpace(MoralSpace, UnlabelledSpace):
         space = UnlabelledSpace(self.game, words, sizes, self.blocks)
         space.origins = self.layout.positions(words)
         return space
+
+    def candidate(self, index: int) -> Graph:
+        return self.layout.decode(self.facts.words[index : index + 1] & ~UNSEEN)
 
     def _add(self, opening: int) -> None:
         super()._add(opening)
