@@ -11,7 +11,7 @@ from discovery_game.solvers.table.subgame import Subgame
 from discovery_game.support.arrays import Floats, Ints
 from discovery_game.support.clock import Clock
 
-SMALL_STATE = 4_000
+SMALL_STATE = 30_000
 """In members times experiments. Widening one this small costs less than another round of waiting."""
 TIE = 1e-12
 """A move must win by this share, so that rounding widens no state."""
