@@ -25,10 +25,8 @@ def proposed(
     table: Table, facts: Facts, states: Ints, are_first: Bools, wide: bool, clock: Clock
 ) -> tuple[Ints, Ints]:
     """Places in `states` with their actions, each state's greedy action first. Some `are_first` outcomes."""
-    sizes, scores = (
-        table.states[states, SIZE],
-        np.full((len(states), len(table.space.experiments) + 1), np.inf),
-    )
+    sizes = table.states[states, SIZE]
+    scores = np.full((len(states), len(table.space.experiments) + 1), np.inf)  # The last stands for no move.
     if len(first := np.flatnonzero(are_first)):
         alike = table.space.alike_experiments(table.store.pool[table.states[states[first], START]])
         scores[first, :-1] = np.inf if alike is None else np.where(alike, SKIPPED, np.inf)
@@ -72,9 +70,8 @@ def _score(table: Table, facts: Facts, states: Ints, wide: bool, clock: Clock, s
     orders = [menus.order[:, start : start + step] for start in range(0, count, step)]
     is_sampled = not wide and len(states) == 1 and largest > SAMPLED * SAMPLE and count > FINALISTS
     if is_sampled:
-        orders.insert(
-            0, np.tile(_finalists(table, facts, states[0], menus, scores.copy()), (len(menus.order), 1))
-        )
+        finalists = _finalists(table, facts, states[0], menus, scores.copy())
+        orders.insert(0, np.tile(finalists, (len(menus.order), 1)))
     for order in in_time(orders):
         clock.check()
         some = menus._replace(order=np.ascontiguousarray(order))

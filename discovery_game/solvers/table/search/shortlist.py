@@ -121,13 +121,18 @@ class Shortlist:
         small = self.table.on(self.table.space.relaxed(self.rows))
         small.space.openings = self.openings
         if is_mending:
-            table = self.table
-            used = {each: table.moves_of(table.first_states([each])) for each in sorted(table.opened)}
-            flows = self._summed(np.ones(len(self._recent)))
-            used = {each: moves[flows[moves] > 0] for each, moves in used.items()}
-            small.space.openings = [each for each, moves in used.items() if len(moves)]
-            small.space.only_first = frozenset(table.moves[np.concatenate([*used.values()]), ACTION].tolist())
+            played = self._played_first()
+            small.space.openings, small.space.only_first = list(played), frozenset().union(*played.values())
         return self._search_on(small, self.rows)
+
+    def _played_first(self) -> dict[int, list[int]]:
+        """The openings of the recent strategies, each with the first experiments that they make there."""
+        table, flows, played = self.table, self._summed(np.ones(len(self._recent))), {}
+        for opening in sorted(table.opened):
+            moves = table.moves_of(table.first_states([opening]))
+            if flows[moves].any():
+                played[opening] = table.moves[moves[flows[moves] > 0], ACTION].tolist()
+        return played
 
     def _search_on(self, small: Table, rows: Ints) -> Search:
         """Its clock reports nothing, since its upper bounds hold for the smaller game alone."""

@@ -8,7 +8,6 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from discovery_game.game.game import Game
-from discovery_game.graphs.batches import label
 from discovery_game.graphs.canonical import (
     Blocks,
     canonical,
@@ -27,28 +26,31 @@ from discovery_game.solvers.table.spaces.base import Space
 from discovery_game.solvers.table.spaces.moral import MoralSpace, first_past
 from discovery_game.solvers.table.spaces.unlabelled import UnlabelledSpace, blocks_of
 from discovery_game.support.arrays import Ints, offsets, ranges
-from discovery_game.support.clock import in_time
+from discovery_game.support.clock import check_time, in_time
+
+FORMS_PER_STEP = 10_000
+"""Between two looks at the clock: about a tenth of a second."""
 
 
 class Remains(NamedTuple):
-    """The canonical `forms` of the edges that an opening leaves open.
+    """The edges that an opening leaves open. Each form of them, up to renaming, has `widths` of the `words`.
 
-    So many `counts` of its first experiments leave each of the `rows` with the form at one of the `places`.
+    So many `counts` of the opening's first experiments leave each of the `rows` with one of the `forms`.
     """
 
-    forms: Ints
+    words: Ints
+    widths: Ints
     rows: Ints
-    places: Ints
+    forms: Ints
     counts: Ints
 
     def among(self, rows: Ints) -> Remains:
         """The same for some rising rows, and a last one that has each form 0 times."""
-        kept, every = np.isin(self.rows, rows), np.arange(len(self.forms))
-        return Remains(
-            self.forms,
-            np.append(np.searchsorted(rows, self.rows[kept]), np.full(len(every), len(rows))),
-            np.append(self.places[kept], every),
-            np.append(self.counts[kept], 0 * every),
+        kept, every = np.isin(self.rows, rows), np.arange(len(self.widths))
+        return self._replace(
+            rows=np.append(np.searchsorted(rows, self.rows[kept]), np.full(len(every), len(rows))),
+            forms=np.append(self.forms[kept], every),
+            counts=np.append(self.counts[kept], 0 * every),
         )
 
 
@@ -91,28 +93,17 @@ class ForgetfulSpace(MoralSpace, UnlabelledSpace):
     def candidate(self, index: int) -> Graph:
         return self.layout.decode(self.facts.words[index : index + 1] & ~UNSEEN)
 
-    def _add(self, opening: int) -> None:
-        super()._add(opening)
-        words = self.facts.words[self._spans[opening]]
-        goals = np.where(words & UNSEEN, -1, np.repeat(label(words[::2]), 2))
-        self.facts: Facts = self.facts._replace(goals=np.append(self.facts.goals, goals))
-
     def _carriers(self, opening: int) -> tuple[Ints, Ints, Ints]:
-        kinds, rows, kind, counts = self._remains(opening)
-        view = np.array([self._view(self._target_sets(opening)[0])], np.int64)
-        found = images(kinds, self.n, self.apart, view)
-        owners, words = np.unique(found[1::-1], axis=1)
-        widths = np.bincount(owners)
-        shares = self.sizes[rows] * counts // len(self._target_sets(opening)) // widths[kind]
-        words = words[ranges(offsets(widths)[kind], widths[kind])]
-        words, rows, shares = (
-            np.repeat(words, 2),
-            np.repeat(rows, 2 * widths[kind]),
-            np.repeat(shares, 2 * widths[kind]),
-        )
+        """It also adds their goals to the facts."""
+        words, widths, rows, forms, counts = self._remains(opening)
+        shares = self.sizes[rows] * counts // len(self._target_sets(opening)) // widths[forms]
+        goals = np.repeat(ranges(offsets(widths)[forms], widths[forms]).astype(np.int32), 2)
+        words, shares = words[goals], np.repeat(shares, 2 * widths[forms])
         words[1::2] |= UNSEEN
-        shares[1::2] = 0
-        return words, rows, shares
+        shares[1::2], goals[1::2] = 0, -1
+        self.facts: Facts = self.facts._replace(goals=np.append(self.facts.goals, goals))
+        check_time()
+        return words, np.repeat(rows, 2 * widths[forms]), shares
 
     def _find_remains(self, opening: int) -> Remains:
         own, *_ = every = self._target_sets(opening)
@@ -123,11 +114,22 @@ class ForgetfulSpace(MoralSpace, UnlabelledSpace):
             words = rename.py_func(self.words, int.from_bytes(order, "little"), self.n)
             left.append(moral_parts(words, self._settled(own)))
         words, places = np.unique(np.concatenate(left), return_inverse=True)
+        check_time()
         halves = [[v for v in block if (v in own) == side] for block in self.blocks for side in (True, False)]
         forms, kinds = np.unique(canonical(words, self.n, kept_apart(halves))[0], return_inverse=True)
         pairs = np.tile(np.arange(len(self.words)), len(every)) * len(forms) + kinds[places]
         pairs, counts = np.unique(pairs, return_counts=True)
-        return Remains(forms, *np.divmod(pairs, len(forms)), counts)
+        return Remains(*self._words_of(forms, own), *np.divmod(pairs, len(forms)), counts)
+
+    def _words_of(self, forms: Ints, targets: Sequence[int]) -> tuple[Ints, Ints]:
+        """Each form under every renaming that makes its first outcome canonical, and how many those are."""
+        view, words, widths = np.array([self._view(targets)], np.int64), [], []
+        for some in in_time(np.array_split(forms, 1 + len(forms) // FORMS_PER_STEP)):
+            found, owners, _ = images(some, self.n, self.apart, view)
+            first = np.sort(np.unique(found, return_index=True)[1])
+            words.append(found[first])
+            widths.append(np.bincount(owners[first]))
+        return np.concatenate(words), np.concatenate(widths)
 
     def _targets_first(self, targets: tuple[int, ...]) -> list[int]:
         return [*targets, *(vertex for vertex in chain(*self.blocks) if vertex not in targets)]

@@ -22,7 +22,7 @@ from discovery_game.solvers.table.spaces.base import Space
 from discovery_game.solvers.table.spaces.listed import Frame, ListedSpace
 from discovery_game.support.arrays import Ints
 
-FEWEST_RENAMINGS = {6: 1, 7: 12, 8: 5040}
+FEWEST_RENAMINGS = {6: 1, 7: 12, 8: 40_320}
 """For each number of variables that a moral space suits, the symmetry that keeps it within about 10 GB. With
 fewer variables, a table of all the DAGs is as quick.
 """
