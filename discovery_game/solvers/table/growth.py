@@ -9,7 +9,7 @@ from discovery_game.solvers.table.kernels import SIZE, WIDE
 from discovery_game.solvers.table.store import Table
 from discovery_game.solvers.table.subgame import Subgame
 from discovery_game.support.arrays import Floats, Ints
-from discovery_game.support.clock import Clock
+from discovery_game.support.clock import Clock, check_time
 
 SMALL_STATE = 30_000
 """In members times experiments. Widening one this small costs less than another round of waiting."""
@@ -54,9 +54,11 @@ def settled(subgame: Subgame, weights: Floats, clock: Clock) -> tuple[Subgame, f
     table = subgame.table
     rows = None if len(subgame.rows) == len(table.space.sizes) else subgame.rows
     while True:
+        check_time()
         low = subgame.respond(weights, table.float_amounts, TIE, table.floor)
         if not subgame.open.any():
             return subgame, low.values[0]
+        check_time()
         known = subgame.respond(weights, table.float_amounts).values[subgame.owners]
         promising = (low.slot_values < known * (1 - TIE)) & (known < np.inf) & ~subgame.open[subgame.owners]
         best = low.choices[low.choices >= 0]

@@ -67,6 +67,7 @@ class Subgame:
         states, moves = (np.concatenate(part) for part in zip(*waves, strict=True))
         counts = np.diff(_entries(table, states, places)[0]) if len(places) else table.states[states, SIZE]
         widths = np.bincount(table.moves[moves, STATE], minlength=len(table.states))[states]
+        check_time()
         order = _parents_first(table, states, widths, counts)
         self.states, self.slot_bounds = states[order], offsets(widths[order])
         nodes = np.full(len(table.states), -1, np.int32)
