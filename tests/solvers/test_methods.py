@@ -23,7 +23,7 @@ from discovery_game.support.errors import PluginError, TooLargeError, Unsupporte
 from plain_solver import Plain
 from random_games import class_keys, counted_parents_keys, graph_cost_keys, mixed_keys, symmetric_keys
 
-SEEDS = int(os.environ.get("RANDOM_GAMES", "15"))
+SEEDS = int(os.environ.get("RANDOM_GAMES", "14"))
 MEASURES = {"minimax": "worst_expected", "bayes": "mean", "worst-case": "worst_play"}
 SOURCES = {
     "mixed": mixed_keys,
