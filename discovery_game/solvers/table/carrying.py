@@ -25,10 +25,8 @@ def carried(behaviour: Behaviour, subgame: Subgame, table: Table, clock: Clock) 
     )
     images = np.empty(len(small.space.row), np.int32)
     for own, other in zip(subgame.moves[slots], moves, strict=True):
-        members, few = (
-            table.members(table.children(np.array([other]))),
-            small.members(small.children(np.array([own]))),
-        )
+        members = table.members(table.children(np.array([other])))
+        few = small.members(small.children(np.array([own])))
         images[few[origins[small.space.row[few]] >= 0]] = members[is_kept[table.space.row[members]]]
     witnesses = np.append(-1, images[subgame.carriers[subgame.entry_bounds[1:-1]]])
     marks = np.full(len(table.space.row), -1, np.int32)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property
-from itertools import count
 
 import numpy as np
 from flint import fmpq
@@ -184,18 +183,15 @@ class Table:
         usable: Callable[[Ints], Bools],
         places: Ints,
         prepare: Callable[[Ints], object] | None = None,
-        through: Ints | None = None,
     ) -> Iterator[tuple[Ints, Ints]]:
         """Walk from the root in waves, giving each wave's states and the moves that `usable` lets through.
 
         If there are `places`, only states that hold a row with one are entered. `prepare` may first add moves
-        to a wave. With `through`, it leaves the first states only by way of those.
+        to a wave.
         """
         wave: Ints = np.array([ROOT], np.int32)
         seen = np.ones(1, bool)
-        for depth in count():
-            if not len(wave):
-                return
+        while len(wave):
             check_time()
             if prepare:
                 prepare(wave)
@@ -203,9 +199,6 @@ class Table:
             moves = moves[usable(moves)]
             yield wave, moves
             seen = np.append(seen, np.zeros(len(self.states) - len(seen), bool))
-            if through is not None and depth == 1:
-                wave, seen[through] = through, True
-                continue
             wave = np.empty(len(self.states), np.int32)
             wave = wave[: kernels.unseen(self.store, moves, seen, self.space.row, places, wave)]
 

@@ -56,14 +56,13 @@ class Subgame:
         rows: Ints | None,
         usable: Callable[[Ints], Bools],
         prepare: Callable[[Ints], object] | None = None,
-        through: Ints | None = None,
     ) -> None:
         self.table, space = table, table.space
         self.rows = np.arange(len(space.sizes)) if rows is None else rows
         places = np.full(0 if rows is None else len(space.sizes), -1, np.int32)
         if rows is not None:
             places[rows] = np.arange(len(rows))
-        waves = list(table.reach(usable, places, prepare, through))
+        waves = list(table.reach(usable, places, prepare))
         states, moves = (np.concatenate(part) for part in zip(*waves, strict=True))
         counts = np.diff(_entries(table, states, places)[0]) if len(places) else table.states[states, SIZE]
         widths = np.bincount(table.moves[moves, STATE], minlength=len(table.states))[states]

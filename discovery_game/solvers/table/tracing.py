@@ -60,10 +60,8 @@ def traced(behaviour: Behaviour, clock: Clock) -> Trace:
     wave, reach, flows, totals = np.array([ROOT]), np.ones(1), np.zeros(0), np.zeros(len(space.sizes))
     while len(wave):
         complete(table, clock, wave)
-        flows, arriving = (
-            np.append(flows, np.zeros(len(table.moves) - len(flows))),
-            np.zeros(len(table.states)),
-        )
+        flows = np.append(flows, np.zeros(len(table.moves) - len(flows)))
+        arriving = np.zeros(len(table.states))
         choices = _Choices(decided, chances, table.fallback)
         prices = _Prices(
             contexts.charges, contexts.graph_charges, table.float_amounts, space.row, space.scale

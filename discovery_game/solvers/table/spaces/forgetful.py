@@ -78,10 +78,8 @@ class ForgetfulSpace(MoralSpace, UnlabelledSpace):
         space = type(self)(
             self.game, np.append(self.words[rows], 0), np.append(self.sizes[rows], rest), self.blocks
         )
-        space.origins, space._remains = (
-            np.append(rows, -1),
-            lambda opening: self._remains(opening).among(rows),
-        )
+        space.origins = np.append(rows, -1)
+        space._remains = lambda opening: self._remains(opening).among(rows)
         return space
 
     def bounding(self, rows: Ints) -> Space:
